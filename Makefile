@@ -1,0 +1,64 @@
+EXTENSION = pg_itemsets
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).control)
+PG_CONFIG ?= pg_config
+
+SOURCES := $(sort $(shell find src -name '*.cpp'))
+MODULE_big = $(EXTENSION)
+OBJS = $(SOURCES:%.cpp=build/%.o)
+DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
+LIBRARIES = -lhwy -lzstd -lxxhash -pthread
+SHLIB_LINK = $(LIBRARIES) -Wl,--version-script=src/exports.map
+EXTRA_CLEAN = build
+
+REGRESS = $(sort $(basename $(notdir $(wildcard sql/regress/*.sql))))
+REGRESS_OPTS = --inputdir=build/regress --outputdir=build/regress --load-extension=$(EXTENSION)
+REGRESS_PREP = build/regress/sql
+ISOLATION = $(sort $(basename $(notdir $(wildcard test/isolation/specs/*.spec))))
+ISOLATION_OPTS = --inputdir=test/isolation --outputdir=build/isolation --load-extension=$(EXTENSION)
+
+# To PGXS, DATA lists files to install; on our command line it is the cache of unpacked data sets.
+DATA_CACHE := $(DATA)
+override DATA = $(wildcard sql/$(EXTENSION)--*--*.sql)
+
+# The compiler that built the server, and its flags, need not exist here: keep the caller's.
+CXXFLAGS ?= -O2 -g
+override CXX := $(CXX)
+override CXXFLAGS := $(CXXFLAGS)
+override CC = $(CXX)
+override CFLAGS = $(CXXFLAGS)
+override with_llvm = no
+
+PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
+ifdef PGXS
+include $(PGXS)
+else
+all install:
+	$(error PostgreSQL's server headers were not found: run scripts/install-packages, or set PG_CONFIG)
+endif
+
+COMMON_FLAGS = -std=c++20 -Isrc -pthread -fPIC -fvisibility-inlines-hidden -Wall -Wextra
+SERVER_FLAGS = -isystem $(includedir_server) -idirafter build/server $(CPPFLAGS) -fno-strict-aliasing -fwrapv \
+	-Wno-unused-parameter
+COMPILE = mkdir -p $(@D) && $(CXX) $(COMMON_FLAGS) $(CXXFLAGS) $(WERROR) -MMD -MP -c $< -o $@
+
+build/src/core/%.o: src/core/%.cpp
+	$(COMPILE) -O3 -fvisibility=hidden
+
+build/src/%.o: src/%.cpp build/server/version
+	$(COMPILE) $(SERVER_FLAGS)
+
+# Changes only with PG_CONFIG. conda-forge's headers ask for xlocale.h, which glibc has dropped.
+build/server/version: FORCE
+	@mkdir -p $(@D) && echo '#include <locale.h>' > $(@D)/xlocale.h
+	@echo '$(VERSION) $(includedir_server)' | cmp -s - $@ || echo '$(VERSION) $(includedir_server)' > $@
+
+$(DATA_built): $(sort $(wildcard sql/extension/*.sql)) sql/extension
+	mkdir -p $(@D) && cat $(filter %.sql,$^) > $@
+
+# pg_regress wants sql/ and expected/ side by side.
+build/regress/sql:
+	mkdir -p $(@D) && ln -sfn ../../sql/regress $@ && ln -sfn ../../expected $(@D)/expected
+
+.PHONY: FORCE
+-include $(shell find build -name '*.d' 2>/dev/null)
+include development.mk

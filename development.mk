@@ -1,0 +1,56 @@
+# Tests, linters, the demo and the benchmark. Nothing here is needed to build or install.
+#
+#   make test, make test-all    install what is missing and run every suite; test-all adds the slow cases
+#   make test-SUITE [ONLY=x]    one of test/suites/, or only its tests whose name contains x
+#   make demo, make lint, make bench [ONLY='section ...']
+#
+# SHARED is the folder of public data sets and right answers; DATA is where they are unpacked.
+
+MAKEFLAGS += --no-print-directory
+SHARED ?= ../shared
+RUN = SHARED='$(SHARED)' DATA='$(or $(DATA_CACHE),build/data)' PG_CONFIG='$(PG_CONFIG)' ONLY='$(ONLY)'
+SUITES = $(basename $(notdir $(wildcard test/suites/*.sh)))
+
+.PHONY: test test-all $(SUITES:%=test-%)
+
+test:
+	@scripts/install-packages test
+	+@$(RUN) test/run
+
+test-all:
+	@scripts/install-packages test
+	+@$(RUN) THOROUGH=1 test/run
+
+$(SUITES:%=test-%): test-%:
+	+@$(RUN) test/run $*
+
+CORE_SOURCES = $(filter src/core/%,$(SOURCES))
+CORE_TEST_SOURCES = $(sort $(wildcard test/core/*.cpp))
+TEST_FLAGS = -Itest
+TEST_LIBRARIES = -lgmock -lgtest_main -lgtest $(LIBRARIES)
+CLIENT_FLAGS = -I. -Itest -isystem $(includedir)
+SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+LINK_CLIENT = $(CXX) $^ -o $@ -L$(libdir) -Wl,-rpath,$(libdir) -lpq -pthread
+
+build/test/core/%.o: test/core/%.cpp
+	$(COMPILE) $(TEST_FLAGS) -O1 -g1
+
+build/core_test: $(patsubst %.cpp,build/%.o,$(CORE_SOURCES) $(CORE_TEST_SOURCES))
+	$(CXX) $^ -o $@ $(TEST_LIBRARIES)
+
+build/sanitize/%.o: %.cpp
+	$(COMPILE) $(TEST_FLAGS) $(SANITIZE)
+
+build/sanitize_test: $(patsubst %.cpp,build/sanitize/%.o,$(CORE_SOURCES) $(CORE_TEST_SOURCES))
+	$(CXX) $(SANITIZE) $^ -o $@ $(TEST_LIBRARIES)
+
+CLUSTER_PROGRAMS = $(patsubst %.cpp,build/%,$(wildcard test/cluster/*.cpp))
+
+.PHONY: cluster-programs
+cluster-programs: $(CLUSTER_PROGRAMS)
+
+build/test/cluster/%.o: test/cluster/%.cpp
+	$(COMPILE) $(CLIENT_FLAGS) -O1 -g1
+
+$(CLUSTER_PROGRAMS): %: %.o
+	$(LINK_CLIENT)
