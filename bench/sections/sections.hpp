@@ -1,0 +1,34 @@
+// Each section prints one or more tables, and throws if an answer is wrong.
+#pragma once
+
+namespace itemsets::bench {
+
+void mine_stored_batches();
+void mine_weeks();
+void mine_lines();
+void run_slow_peers();
+void mine_ten_times_the_data();
+
+void collect_lines();
+void mine_small_groups();
+
+void slide_top_k();
+void slide_support_stats();
+
+void look_for_cliffs();
+void cancel_calls();
+
+void count_closed_itemsets();
+void estimate_closed_itemsets();
+
+void compress_values();
+void save_bytes_by_window_size();
+
+void repeat_paper_experiments();
+
+void write_under_a_stream();
+void read_a_stream();
+void refresh_a_stream();
+void refresh_over_history();
+
+}  // namespace itemsets::bench

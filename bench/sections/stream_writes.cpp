@@ -1,0 +1,87 @@
+// What a stream costs the till.
+#include <fmt/core.h>
+
+#include "bench/sections/sections.hpp"
+#include "bench/support/database.hpp"
+#include "bench/support/process.hpp"
+#include "bench/support/report.hpp"
+#include "bench/support/shop.hpp"
+#include "bench/support/timing.hpp"
+
+namespace itemsets::bench {
+namespace {
+
+constexpr const char* kBackgroundStream = "window_size => 7, k => 20, min_size => 2, min_support => 5";
+
+// Five-line orders, 10,000 to a batch.
+std::string orders_between(int first, int last) {
+  return fmt::format(
+      "SELECT basket / 10000 AS batch, basket, (5000 * random() ^ 3)::int AS item, (1 + 20 * random())::int "
+      "AS utility "
+      "FROM generate_series({}::bigint, {}) basket, generate_series(1, 5) line ORDER BY basket",
+      first, last);
+}
+
+double orders_a_second(const Shop& shop) {
+  const std::string script = fmt::format(
+      "\\set item random_zipfian(1, 1000, 1.01)\n"
+      "INSERT INTO {} SELECT basket / 10000, basket, :item * line, line "
+      "FROM nextval('order_numbers') basket, generate_series(1, 5) line;\n",
+      shop.table());
+  const ProgramRun run = run_program({"pgbench", "--no-vacuum", "--protocol=prepared", "--client=2",
+                                      full_or_trial("--time=2", "--transactions=50"), "--file",
+                                      write_file(scratch_file("order"), script)});
+  return number_after("tps =", run.output);
+}
+
+// Takes turns, so that the machine's moods meet both alike, and lets the worker finish after each of its own.
+template <typename Work>
+std::pair<double, double> without_and_with_stream(const Shop& plain, const Shop& followed, Work&& work) {
+  std::vector<double> without;
+  std::vector<double> with;
+  for (int round = 0; round < full_or_trial(3, 1); ++round) {
+    without.push_back(work(plain));
+    with.push_back(work(followed));
+    followed.refresh();
+  }
+  followed.verify();
+  return {median(without), median(with)};
+}
+
+}  // namespace
+
+void write_under_a_stream() {
+  Table table("writes", "Writing under a stream, with the worker running",
+              {"work", "without a stream", "with one", "ratio"});
+  const int orders = full_or_trial(70'000, 500);
+  {
+    const Shop plain("plain_sales", orders_between(0, orders - 1));
+    Shop followed("sales", "TABLE plain_sales");
+    followed.follow(kBackgroundStream);
+    database().execute(fmt::format("CREATE SEQUENCE order_numbers START {}", orders));
+    const auto [without, with] = without_and_with_stream(plain, followed, orders_a_second);
+    table.add({"five-line orders a second, two clients", figure(without), figure(with),
+               at_least(0.9, with / without)});
+  }
+
+  const std::string rows =
+      database()
+          .execute(fmt::format(
+              R"(SELECT string_agg(concat_ws(E'\t', batch, basket, item, utility), E'\n') FROM ({}) lines)",
+              orders_between(0, orders - 1)))
+          .text();
+  for (const bool indexed : {true, false}) {
+    const Shop plain("plain_sales", orders_between(1, 0), indexed);
+    Shop followed("sales", "TABLE plain_sales", indexed);
+    followed.follow(kBackgroundStream);
+    const auto [without, with] = without_and_with_stream(plain, followed, [&](const Shop& shop) {
+      database().execute("TRUNCATE " + shop.table());
+      return seconds_of([&] { database().copy_in("COPY " + shop.table() + " FROM STDIN", rows); });
+    });
+    table.add({fmt::format("ms to COPY {} lines, {}", orders * 5, indexed ? "two indexes" : "no index"),
+               milliseconds(without), milliseconds(with), at_most(1.35, with / without)});
+  }
+  table.publish("Commits do not wait for the disk here, which would hide what the stream adds.");
+}
+
+}  // namespace itemsets::bench

@@ -1,0 +1,35 @@
+#include "bench/support/chart.hpp"
+
+#include <fmt/core.h>
+
+#include "bench/support/process.hpp"
+#include "bench/support/report.hpp"
+
+namespace itemsets::bench {
+
+void draw_chart(const std::string& name, const Axes& axes, const std::vector<Panel>& panels) {
+  std::string script = fmt::format(
+      "set terminal svg size {},320 font 'sans-serif,12' noenhanced background 'white'\n"
+      "set output '{}'\n"
+      "set xlabel '{}'; set ylabel '{}'; set logscale {}\n"
+      "set key below horizontal samplen 1; set border 3; set tics nomirror; set grid ytics\n"
+      "set multiplot layout 1,{}\n",
+      360 * panels.size(), output_file(name + ".svg").string(), axes.x_label, axes.y_label, axes.logarithmic,
+      panels.size());
+  for (const Panel& panel : panels) {
+    std::string plots;
+    std::string data;
+    int marker = 3;
+    for (const Series& series : panel.series) {
+      marker += 2;  // the odd ones are filled
+      plots += fmt::format("{} '-' title '{}' with linespoints linewidth 2 pointtype {} pointsize 0.6",
+                           plots.empty() ? "plot" : ",", series.name, marker);
+      for (const auto& [x, y] : series.points) data += fmt::format("{} {}\n", x, y);
+      data += "e\n";
+    }
+    script += fmt::format("set title '{}'\n{}\n{}", panel.title, plots, data);
+  }
+  run_program({"gnuplot", write_file(scratch_file("chart.gnuplot"), script + "unset multiplot\n")});
+}
+
+}  // namespace itemsets::bench

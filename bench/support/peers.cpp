@@ -1,0 +1,113 @@
+#include "bench/support/peers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+#include <utility>
+
+#include "bench/support/database.hpp"
+#include "bench/support/process.hpp"
+#include "bench/support/timing.hpp"
+
+namespace itemsets::bench {
+namespace {
+
+constexpr const char* kPeerTimeLimit = "120";
+
+// The cells of the first Markdown table row that begins with `start`.
+std::vector<std::string> table_row(const std::string& page, const std::string& start) {
+  const std::size_t at = page.find("\n| " + start);
+  if (at == std::string::npos) throw std::runtime_error("no times are listed for " + start);
+  std::istringstream row(page.substr(at, page.find('\n', at + 1) - at));
+  std::vector<std::string> cells;
+  for (std::string cell; std::getline(row, cell, '|');) cells.push_back(cell);
+  return cells;
+}
+
+PeerTime listed_time(const std::string& peer, const std::string& workload) {
+  const std::string page = read_file(setting("SHARED") + "/README.md");
+  const std::vector<std::string> header = table_row(page, "workload |");
+  const auto column = std::find(header.begin(), header.end(), " " + peer + " ") - header.begin();
+  const std::string cell = table_row(page, workload + " |").at(column);
+  const bool stopped = cell.starts_with(" over");
+  return {number_after(stopped ? "over" : "", cell), stopped};
+}
+
+}  // namespace
+
+std::filesystem::path write_spmf(const std::string& name, const std::string& lines) {
+  const client::Result baskets = database().execute(
+      fmt::format("SELECT {} FROM ({}) lines GROUP BY basket ORDER BY basket", kSpmfBasket, lines));
+  std::string text;
+  for (int row = 0; row < baskets.rows(); ++row) text += baskets.text(row) + '\n';
+  return write_file(scratch_file(name), text);
+}
+
+BaselineRun run_baseline(const std::filesystem::path& file, const std::vector<std::string>& arguments) {
+  std::vector<std::string> command{setting("BASELINE"), file};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  ProgramRun run = run_program(command);
+  return {number_after("mining_s", run.errors), std::move(run.output)};
+}
+
+double baseline_seconds(const Workload& workload, int k) {
+  static std::map<std::pair<std::string, int>, BaselineRun> runs;
+  BaselineRun& known = runs[{workload.name, k}];
+  if (known.rows.empty()) {
+    const double seconds = median_of_runs([&] {
+      known = run_baseline(
+          fmt::format("{}/{}.spmf", setting("DATA"), workload.name),
+          {std::to_string(k), std::to_string(workload.batch_baskets), std::to_string(workload.window_size)});
+      return known.seconds;
+    });
+    known.seconds = seconds;
+  }
+  database().execute("CREATE TABLE IF NOT EXISTS baseline_answer OF answer_row; TRUNCATE baseline_answer");
+  database().copy_in("COPY baseline_answer FROM STDIN", known.rows);
+  return known.seconds;
+}
+
+PeerTime converted_time(const std::string& peer, const Workload& workload) {
+  PeerTime time = listed_time(peer, workload.name);
+  time.seconds *= baseline_seconds(workload, 500) / listed_time("baseline", workload.name).seconds;
+  return time;
+}
+
+// Its output keeps only the last windows, so there is no answer to check.
+std::optional<PeerTime> run_fhmds_naive(const Workload& workload, int k) {
+  if (setting("FHMDS_NAIVE").empty()) return std::nullopt;
+  const double limit = time_limit(kPeerTimeLimit);
+  const auto run =
+      run_program_within(limit, {setting("FHMDS_NAIVE"),
+                                 write_spmf("full", lines_between(workload.name, 1, workload.basket_count())),
+                                 std::to_string(k), std::to_string(workload.batch_baskets),
+                                 std::to_string(workload.window_size), scratch_file("itemsets")});
+  return PeerTime{run ? run->seconds : limit, !run};
+}
+
+std::optional<PeerTime> run_dphim(const Workload& workload, int k) {
+  if (setting("DPHIM").empty()) return std::nullopt;
+  baseline_seconds(workload, k);
+  double total = 0;
+  for (int period = 1; period <= workload.window_count(); ++period) {
+    const std::string lines = workload.lines_of_window(period);
+    const std::string file = write_spmf("window", lines);
+    const std::string threshold =
+        database()
+            .execute("SELECT min(utility) FROM baseline_answer WHERE period = $1", {std::to_string(period)})
+            .text();
+    total += median_of_runs([&] {
+      return run_program({setting("DPHIM"), "-a", "efim", "-s", "dphim", "-t", "2", "-m", threshold, "-i",
+                          file, "-o", scratch_file("itemsets")})
+          .seconds;
+    });
+    const std::string all_above = call("top_k", store_value(lines), "NULL, min_utility => " + threshold);
+    require_same(fmt::format("{}", number_after("itemsets count:", read_file(scratch_file("itemsets")))),
+                 std::to_string(database().execute(all_above).rows()), "DPHIM's number of itemsets");
+  }
+  return PeerTime{total, false};
+}
+
+}  // namespace itemsets::bench

@@ -1,0 +1,72 @@
+// A table of sales that a stream may follow, for as long as the object lives.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <utility>
+
+#include "bench/support/database.hpp"
+#include "bench/support/timing.hpp"
+
+namespace itemsets::bench {
+
+class Shop {
+ public:
+  // `lines` is a query of (batch, basket, item, utility).
+  Shop(std::string name, const std::string& lines, bool indexed = true) : name_(std::move(name)) {
+    store(name_, lines);
+    if (indexed)
+      database().execute(fmt::format("CREATE INDEX ON {0} (basket); CREATE INDEX ON {0} (batch)", name_));
+  }
+  Shop(const Shop&) = delete;
+  Shop& operator=(const Shop&) = delete;
+
+  ~Shop() {
+    // Straight to libpq, since a destructor must not throw.
+    if (followed_) PQclear(PQexec(database().handle(), drop_stream_.c_str()));
+  }
+
+  // Creates the stream, in place of any before it, and stores its first answer.
+  void follow(const std::string& arguments) {
+    if (followed_) database().execute(drop_stream_);
+    database().execute(fmt::format(
+        "SELECT itemsets.create_stream('{0}_stream', source => '{0}', basket => 'basket', item => 'item', "
+        "utility => 'utility', order_by => 'batch', keep_history => 1, {1})",
+        name_, arguments));
+    followed_ = true;
+    refresh();
+  }
+
+  // Both return their seconds.
+  double insert(const std::string& lines) const {
+    return timed(fmt::format("INSERT INTO {} {}", name_, lines));
+  }
+  double refresh() const { return timed(fmt::format("SELECT itemsets.refresh('{}_stream')", name_)); }
+
+  const std::string& table() const { return name_; }
+  std::string top_k() const { return fmt::format("SELECT * FROM {}_stream_top_k", name_); }
+
+  // The query that the stream's view must equal.
+  std::string top_k_from_scratch(int k, const std::string& condition = "true") const {
+    return fmt::format(
+        "SELECT * FROM itemsets.top_k((SELECT itemsets.collect(basket, item, utility) FROM {} WHERE {}), {})",
+        name_, condition, k);
+  }
+
+  void verify() const {
+    require_same(database().execute(fmt::format("SELECT itemsets.verify('{}_stream')", name_)).text(), "t",
+                 "verifying the stream");
+  }
+
+ private:
+  static double timed(const std::string& statement) {
+    return seconds_of([&] { database().execute(statement); });
+  }
+
+  std::string name_;
+  std::string drop_stream_ = fmt::format("SELECT itemsets.drop_stream('{}_stream')", name_);
+  bool followed_ = false;
+};
+
+}  // namespace itemsets::bench
