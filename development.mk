@@ -54,3 +54,52 @@ build/test/cluster/%.o: test/cluster/%.cpp
 
 $(CLUSTER_PROGRAMS): %: %.o
 	$(LINK_CLIENT)
+
+.PHONY: demo
+
+demo:
+	@scripts/install-packages
+	@echo 'Building, and starting a throwaway PostgreSQL...'
+	+@$(RUN) scripts/with-postgres psql -X -v ON_ERROR_STOP=1 -P pager=off -f examples/demo.sql
+
+.PHONY: bench
+BENCH_SOURCES = $(sort $(wildcard bench/*.cpp bench/*/*.cpp))
+
+bench:
+	@scripts/install-packages bench
+	+@$(RUN) bench/run $(ONLY)
+
+build/bench/%.o: bench/%.cpp
+	$(COMPILE) $(CLIENT_FLAGS) -O1 -g1
+
+build/benchmark: $(BENCH_SOURCES:%.cpp=build/%.o)
+	$(LINK_CLIENT) -lfmt
+
+CPP_FILES = $(shell find src test bench -name '*.[ch]pp')
+SHELL_FILES = $(shell grep -rIlE '^.(!.*bash| shellcheck shell)' $(wildcard .ci bench packaging scripts test))
+TIDY_TARGETS = $(addprefix tidy/,$(patsubst %/,%,$(sort $(dir $(filter %.cpp,$(CPP_FILES))))))
+
+.PHONY: lint lint-format lint-shell lint-warnings lint-tidy format $(TIDY_TARGETS)
+
+lint:
+	@scripts/install-packages lint
+	+@$(MAKE) -s -k -O -j$$(nproc) lint-format lint-shell lint-warnings lint-tidy
+	@echo 'The linters found nothing.'
+
+format:
+	clang-format -i $(CPP_FILES)
+
+lint-format:
+	clang-format --dry-run -Werror $(CPP_FILES)
+
+lint-shell:
+	shellcheck -x $(SHELL_FILES)
+
+# The real build, made again with -Werror, so that the tests need not compile it once more.
+lint-warnings:
+	+$(MAKE) -B WERROR=-Werror all build/core_test cluster-programs build/benchmark
+
+lint-tidy: $(TIDY_TARGETS)
+
+$(TIDY_TARGETS): tidy/%: build/server/version
+	scripts/tidy $* $(COMMON_FLAGS) $(CLIENT_FLAGS) $(if $(filter-out src/core/%,$(filter src/%,$*)),$(SERVER_FLAGS))
