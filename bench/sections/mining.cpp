@@ -112,7 +112,8 @@ void run_slow_peers() {
   }
   table.publish(
       "Ours is one query from the lines table, on both cores. The peers' times are whole processes that read "
-      "a file. DPHIM runs its EFIM on two threads, once a window, and is told the true k-th utility.");
+      "a file. DPHIM runs EFIM with its scheduler sp on two threads, once a window, and is told the true "
+      "k-th utility.");
 }
 
 void mine_ten_times_the_data() {

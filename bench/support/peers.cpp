@@ -99,8 +99,8 @@ std::optional<PeerTime> run_dphim(const Workload& workload, int k) {
             .execute("SELECT min(utility) FROM baseline_answer WHERE period = $1", {std::to_string(period)})
             .text();
     total += median_of_runs([&] {
-      return run_program({setting("DPHIM"), "-a", "efim", "-s", "dphim", "-t", "2", "-m", threshold, "-i",
-                          file, "-o", scratch_file("itemsets")})
+      return run_program({setting("DPHIM"), "-a", "efim", "-s", "sp", "-t", "2", "-m", threshold, "-i", file,
+                          "-o", scratch_file("itemsets")})
           .seconds;
     });
     const std::string all_above = call("top_k", store_value(lines), "NULL, min_utility => " + threshold);

@@ -30,6 +30,13 @@ sandbox_destroy() {
   rm -rf "$SANDBOX"
 }
 
+# rewrite_path PROGRAM PATH NEW_ROOT: conda's builds do not relocate themselves. Their paths are padded with
+# zero bytes instead, for an installer to overwrite.
+rewrite_path() {
+  OLD=$2 ROOT=$3 perl -0777 -pi -e \
+    '$room = length $ENV{ROOT}; s/(?<=\0)\Q$ENV{OLD}\E\0{$room}(?=\0)/$ENV{ROOT}$ENV{OLD}/g' "$1"
+}
+
 # Installs the extension into a copy of $PG_CONFIG's PostgreSQL, and puts that first on PATH. The programs
 # find their files relative to their real path, so they are copied; for the rest, links do.
 sandbox_install() {
@@ -42,6 +49,8 @@ sandbox_install() {
     for directory in "$("$pg_config" --sharedir)" "$("$pg_config" --pkglibdir)"; do
       mkdir -p "$root$directory"
       cp -rsn "$directory/." "$root$directory"
+      [[ $("$root$bindir/pg_config" --sharedir) == "$root"/* ]] ||
+        rewrite_path "$root$bindir/postgres" "$directory" "$root"
     done
     find "$root" -type l -name 'pg_itemsets*' -delete
     build install DESTDIR="$root" PG_CONFIG="$pg_config"
