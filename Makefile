@@ -31,6 +31,9 @@ override with_llvm = no
 PGXS := $(wildcard $(shell $(PG_CONFIG) --pgxs 2>/dev/null))
 ifdef PGXS
 include $(PGXS)
+ifneq ($(filter 9.% 10 11 12 13 14,$(MAJORVERSION)),)
+$(error pg_itemsets needs PostgreSQL 15 or later, and $(PG_CONFIG) is of $(VERSION): set PG_CONFIG)
+endif
 else
 all install:
 	$(error PostgreSQL's server headers were not found: run scripts/install-packages, or set PG_CONFIG)
