@@ -1,0 +1,92 @@
+#include "core/baskets/names.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+namespace itemsets {
+namespace {
+
+// Seven bytes, so that the order is never negative.
+int64_t text_order(std::string_view text) {
+  int64_t order = 0;
+  for (size_t at = 0; at < 7; ++at)
+    order = order << 8 | (at < text.size() ? static_cast<uint8_t>(text[at]) : 0);
+  return order;
+}
+
+bool is_special_numeric(std::string_view text) {
+  return text == "NaN" || text == "Infinity" || text == "-Infinity";
+}
+
+// The signed length of the whole part: numerics of one order compare as their text does.
+int64_t numeric_order(std::string_view text) {
+  const auto length = is_special_numeric(text) ? std::numeric_limits<int64_t>::max()
+                                               : static_cast<int64_t>(std::min(text.find('.'), text.size()));
+  return text.starts_with('-') ? -length : length;
+}
+
+std::optional<std::string> plain_numeric(std::string_view written) {
+  if (is_special_numeric(written)) return std::string(written);
+  const bool negative = written.starts_with('-');
+  if (negative || written.starts_with('+')) written.remove_prefix(1);
+  std::string_view whole = written.substr(0, written.find('.'));
+  std::string_view fraction = written.substr(std::min(whole.size() + 1, written.size()));
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  if (whole.size() + fraction.size() == 0 || !std::ranges::all_of(whole, is_digit) ||
+      !std::ranges::all_of(fraction, is_digit))
+    return std::nullopt;
+  while (whole.starts_with('0')) whole.remove_prefix(1);
+  while (fraction.ends_with('0')) fraction.remove_suffix(1);
+  std::string text = negative && whole.size() + fraction.size() > 0 ? "-" : "";
+  text += whole.empty() ? "0" : whole;
+  if (!fraction.empty()) text.append(".").append(fraction);
+  return text;
+}
+
+}  // namespace
+
+Name name_of(NameKind kind, std::string_view text) {
+  return {kind == NameKind::numeric ? numeric_order(text) : text_order(text), text};
+}
+
+std::optional<Name> parse_name(NameKind kind, std::string_view written, std::string& storage) {
+  auto text = kind == NameKind::text ? std::string(written) : plain_numeric(written);
+  if (!text) return std::nullopt;
+  storage = std::move(*text);
+  if (kind != NameKind::integer) return name_of(kind, storage);
+  Name name;
+  const char* end = storage.data() + storage.size();
+  const auto parsed = std::from_chars(storage.data(), end, name.order);
+  if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
+  return name;
+}
+
+std::string to_text(NameKind kind, Name name) {
+  return kind == NameKind::integer ? std::to_string(name.order) : std::string(name.text);
+}
+
+void Names::push_text(std::string_view text) {
+  const size_t begin = text_.size();
+  text_.resize(begin + text.size());
+  std::ranges::copy(text, text_.data() + begin);
+  ends_.push_back(text_.size());
+}
+
+bool Names::is_ascending() const {
+  for (size_t index = 1; index < orders_.size(); ++index)
+    if (orders_[index - 1] >= orders_[index] && (*this)[index - 1] >= (*this)[index]) return false;
+  return true;
+}
+
+std::optional<uint32_t> Names::find(Name name) const {
+  // The search walks the orders only to learn positions.
+  const auto found = std::partition_point(orders_.begin(), orders_.end(), [&](const int64_t& order) {
+    return (*this)[&order - orders_.data()] < name;
+  });
+  const auto index = static_cast<uint32_t>(found - orders_.begin());
+  if (index == size() || (*this)[index] != name) return std::nullopt;
+  return index;
+}
+
+}  // namespace itemsets

@@ -1,0 +1,51 @@
+#include "core/runtime/memory.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <limits>
+
+#include "core/runtime/error.hpp"
+
+namespace itemsets {
+namespace {
+
+// A backend runs one call at a time, so one counter serves the process.
+std::atomic<size_t> live_bytes{0};
+size_t ceiling = std::numeric_limits<size_t>::max();
+
+}  // namespace
+
+void throw_memory_limit() {
+  throw Error(ErrorKind::memory_limit, "this call needs more memory than itemsets.max_memory allows",
+              "Raise itemsets.max_memory, or ask for less: a smaller k or max_size, a higher min_support or "
+              "min_utility, no with_ties, or itemsets.limit_basket_size().");
+}
+
+void* allocate_counted(size_t bytes) {
+  const bool allowed = live_bytes.fetch_add(bytes, std::memory_order_relaxed) + bytes <= ceiling;
+  void* block = allowed ? std::malloc(bytes) : nullptr;
+  if (block != nullptr) return block;
+  live_bytes.fetch_sub(bytes, std::memory_order_relaxed);
+  if (allowed) throw std::bad_alloc();
+  throw_memory_limit();
+}
+
+void free_counted(void* block, size_t bytes) noexcept {
+  std::free(block);
+  live_bytes.fetch_sub(bytes, std::memory_order_relaxed);
+}
+
+size_t counted_bytes() { return live_bytes.load(std::memory_order_relaxed); }
+
+MemoryLimit::MemoryLimit(size_t limit, size_t& held)
+    : held_(held),
+      others_(counted_bytes() - std::min(held, counted_bytes())),
+      outer_ceiling_(std::exchange(ceiling, others_ + limit)) {}
+
+MemoryLimit::~MemoryLimit() {
+  held_ = counted_bytes() - std::min(others_, counted_bytes());
+  ceiling = outer_ceiling_;
+}
+
+}  // namespace itemsets

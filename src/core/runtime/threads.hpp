@@ -1,0 +1,44 @@
+// Threads, and stopping on request.
+#pragma once
+
+#include <atomic>
+#include <csignal>
+#include <cstddef>
+#include <functional>
+
+namespace itemsets {
+
+// What the program around the core provides.
+struct Host {
+  const volatile std::sig_atomic_t* interrupt_pending;
+  // Runs on the calling thread with every other one parked. Throws to end the call.
+  void (*service_interrupt)();
+  unsigned max_threads;
+};
+extern Host host;
+
+namespace detail {
+extern std::atomic<bool> team_failed;
+void attend();
+}  // namespace detail
+
+// Cheap, and safe on any thread. Every long loop calls it at least once a millisecond or so.
+inline void checkpoint() {
+  if (*host.interrupt_pending != 0 || detail::team_failed.load(std::memory_order_relaxed)) [[unlikely]]
+    detail::attend();
+}
+
+// The same for tight loops over lines or baskets.
+inline void checkpoint(size_t step) {
+  if (step % 4096 == 0) checkpoint();
+}
+
+inline unsigned worker_count() { return host.max_threads; }
+
+// Runs task(worker, index) for each index below count, handed out in ascending order; worker is below
+// worker_count(). Threads start at once if `steps`, a guess at the lines that the loop touches, is large,
+// and otherwise once it has run for a moment. They are joined before it returns. A nested loop runs on
+// its own thread alone, as worker 0.
+void parallel_for(size_t count, const std::function<void(unsigned, size_t)>& task, size_t steps = 0);
+
+}  // namespace itemsets

@@ -1,0 +1,62 @@
+#include "core/topk/family.hpp"
+
+#include <algorithm>
+
+namespace itemsets {
+
+void MemberTree::add_leading(const Family& family, uint32_t count, Utility utility, int growth) {
+  const uint32_t last = count == 0 ? none : count - 1;
+  members_.push_back(
+      {&family, {utility, static_cast<uint32_t>(family.base.size()) + count}, last, last, none, growth});
+}
+
+void MemberTree::add_best(const Family& family) {
+  Utility utility = family.base_utility;
+  uint32_t count = 0;
+  while (count < family.min_options || (count < family.max_options && family.options[count].utility > 0))
+    utility += family.options[count++].utility;
+  add_leading(family, count, utility, 0);
+}
+
+void MemberTree::add_derived(uint32_t index) {
+  const Member member = members_[index];
+  const Family& family = *member.family;
+  const Vector<Option>& options = family.options;
+  const Utility utility = member.score.utility;
+
+  const bool has_moved = member.position != member.moving;
+  if (!has_moved) {
+    const uint32_t count = member.score.size - family.base.size();
+    if (member.growth >= 0 && count < family.max_options)
+      add_leading(family, count + 1, utility + options[count].utility, 1);
+    if (member.growth <= 0 && count > family.min_options)
+      add_leading(family, count - 1, utility - options[count - 1].utility, -1);
+  }
+  if (member.position == none) return;
+
+  const auto add_step = [&](uint32_t moving, uint32_t from, uint32_t fixed) {
+    const Score score{utility - options[from].utility + options[from + 1].utility, member.score.size};
+    members_.push_back({&family, score, moving, from + 1, fixed, 0});
+  };
+  const size_t limit = member.fixed == none ? options.size() : members_[member.fixed].position;
+  if (member.position + 1 < limit) add_step(member.moving, member.position, member.fixed);
+  if (has_moved && member.moving > 0) add_step(member.moving - 1, member.moving - 1, index);
+}
+
+Vector<ItemId> MemberTree::items_of(uint32_t index) const {
+  const Member& member = members_[index];
+  const Family& family = *member.family;
+  if (member.position == none) return family.base;
+  Vector<ItemId> chosen;
+  chosen.reserve(member.score.size - family.base.size());
+  for (uint32_t position = 0; position < member.moving; ++position)
+    chosen.push_back(family.options[position].item);
+  for (uint32_t at = index; at != none; at = members_[at].fixed)
+    chosen.push_back(family.options[members_[at].position].item);
+  std::ranges::sort(chosen);
+  Vector<ItemId> items(member.score.size);
+  std::ranges::merge(family.base, chosen, items.begin());
+  return items;
+}
+
+}  // namespace itemsets

@@ -1,0 +1,176 @@
+#include "core/topk/leaderboard.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "core/runtime/threads.hpp"
+
+namespace itemsets {
+namespace {
+
+// Calls take(member) in the order of is_worse until it returns false. The tree starts with the best members.
+template <class IsWorse, class Take>
+void list_members(MemberTree& tree, Vector<uint32_t>& frontier, const IsWorse& is_worse, const Take& take) {
+  frontier.clear();
+  for (uint32_t queued = 0;;) {
+    for (; queued < tree.size(); ++queued) {
+      checkpoint();
+      frontier.push_back(queued);
+      std::ranges::push_heap(frontier, is_worse);
+    }
+    if (frontier.empty()) return;
+    std::ranges::pop_heap(frontier, is_worse);
+    const uint32_t next = frontier.back();
+    frontier.pop_back();
+    if (!take(next)) return;
+    tree.add_derived(next);
+  }
+}
+
+}  // namespace
+
+Leaderboard::Leaderboard(const Window& window, const Goal& goal)
+    : window_(window), goal_(goal), threshold_(goal.k == 0 ? turnover_limit : goal.min_utility) {
+  constexpr uint64_t usual_k = 1024;
+  scores_.reserve(std::min(goal.k, usual_k));
+  entries_.reserve(2 * std::min(goal.k, usual_k));
+}
+
+// Never blocks: a checkpoint may park the holder until every other thread has reached one.
+std::unique_lock<std::mutex> Leaderboard::locked() const {
+  while (!mutex_.try_lock()) {
+    checkpoint();
+    std::this_thread::yield();
+  }
+  return {mutex_, std::adopt_lock};
+}
+
+bool Leaderboard::is_cut_off(Score score) const {
+  return score.utility < threshold() ||
+         (!goal_.with_ties && scores_.size() == goal_.k && scores_.front() < score);
+}
+
+bool Leaderboard::may_tie(Score best) const {
+  const auto lock = locked();
+  return !is_cut_off(best);
+}
+
+void Leaderboard::raise_threshold(Utility utility) {
+  const auto lock = locked();
+  threshold_ = std::max(threshold(), utility);
+}
+
+// A member with an option more than k places past those of the best member has k better ones beside it.
+void Leaderboard::rank_options(Family& family) const {
+  Vector<Option>& options = family.options;
+  const auto is_better = [&](const Option& left, const Option& right) {
+    return left.utility != right.utility ? left.utility > right.utility
+                                         : window_.names()[left.item] < window_.names()[right.item];
+  };
+  const auto gainful =
+      static_cast<uint32_t>(std::ranges::count_if(options, [](const Option& o) { return o.utility > 0; }));
+  const size_t spare = goal_.with_ties ? options.size() : std::min<uint64_t>(goal_.k, options.size());
+  const size_t useful = std::clamp(gainful, family.min_options, family.max_options) + spare;
+  if (useful >= options.size()) return void(std::ranges::sort(options, is_better));
+  std::ranges::partial_sort(options, options.begin() + static_cast<ptrdiff_t>(useful), is_better);
+  options.resize(useful);
+  options.shrink_to_fit();
+  family.max_options = std::min<size_t>(family.max_options, useful);
+}
+
+Score Leaderboard::count_members(const Family& family) {
+  members_.clear();
+  members_.add_best(family);
+  if (goal_.k == no_count_limit) return members_[0].score;
+  const auto is_worse = [&](uint32_t left, uint32_t right) {
+    return members_[left].score > members_[right].score;
+  };
+  list_members(members_, frontier_, is_worse, [&](uint32_t member) {
+    const Score score = members_[member].score;
+    if (score.utility < threshold()) return false;
+    if (scores_.size() == goal_.k) {
+      if (scores_.front() <= score) return false;
+      std::ranges::pop_heap(scores_, std::less());
+      scores_.pop_back();
+    }
+    scores_.push_back(score);
+    std::ranges::push_heap(scores_, std::less());
+    if (scores_.size() == goal_.k)
+      threshold_.store(std::max(threshold(), scores_.front().utility), std::memory_order_relaxed);
+    return true;
+  });
+  return members_[0].score;
+}
+
+void Leaderboard::drop_cut_off_entries() {
+  std::erase_if(entries_, [&](const Entry& entry) { return is_cut_off(entry.best); });
+  entries_after_sweep_ = entries_.size();
+}
+
+void Leaderboard::offer(Family family) {
+  if (family.options.size() > 1) rank_options(family);
+  const auto lock = locked();
+  const Score best = count_members(family);
+  if (is_cut_off(best)) return;
+  entries_.push_back({std::move(family), best});
+  if (entries_.size() > 2 * entries_after_sweep_ + 32) drop_cut_off_entries();
+}
+
+Vector<Itemset> Leaderboard::best_members() const {
+  MemberTree tree;
+  for (const Entry& entry : entries_) tree.add_best(entry.family);
+  // Most members are told apart by their scores, and never need their items.
+  Vector<Vector<ItemId>> items;
+  const auto items_of = [&](uint32_t member) -> Vector<ItemId>& {
+    items.resize(tree.size());
+    if (items[member].empty()) items[member] = tree.items_of(member);
+    return items[member];
+  };
+  const auto is_worse = [&](uint32_t left, uint32_t right) {
+    const auto order = tree[left].score <=> tree[right].score;
+    return order != 0 ? order > 0 : items_of(left) > items_of(right);
+  };
+  Vector<Itemset> itemsets;
+  itemsets.reserve(scores_.size());
+  Vector<uint32_t> frontier;
+  frontier.reserve(2 * entries_.size());
+  list_members(tree, frontier, is_worse, [&](uint32_t member) {
+    const Utility utility = tree[member].score.utility;
+    if (utility < threshold() || (itemsets.size() >= goal_.k && !goal_.with_ties)) return false;
+    itemsets.push_back({member < items.size() ? std::move(items_of(member)) : tree.items_of(member), utility,
+                        tree[member].family->support});
+    return true;
+  });
+  return itemsets;
+}
+
+Answer Leaderboard::answer() {
+  drop_cut_off_entries();
+  const auto for_each_item = [&](const auto& visit) {
+    for (Entry& entry : entries_) {
+      checkpoint();
+      for (ItemId& item : entry.family.base) visit(item);
+      for (Option& option : entry.family.options) visit(option.item);
+    }
+  };
+  Vector<uint32_t> place(window_.lists().size(), 0);
+  Vector<Rank> used;
+  Names names(window_.names().kind());
+  for_each_item([&](Rank rank) {
+    if (place[rank] != 0) return;
+    used.push_back(rank);
+    names.push_back(window_.names()[rank]);
+    place[rank] = used.size();
+  });
+  Ranking ranking = rank_names(names);
+  for_each_item([&](ItemId& item) { item = ranking.rank_of[place[item] - 1]; });
+  for (Entry& entry : entries_) std::ranges::sort(entry.family.base);
+
+  Answer answer{best_members(),         std::move(ranking.distinct), Vector<Count>(used.size()),
+                window_.basket_count(), window_.total_utility(),     window_.options().decimals};
+  for (size_t index = 0; index < used.size(); ++index)
+    answer.item_supports[ranking.rank_of[index]] = window_.lists()[used[index]].sums.support;
+  return answer;
+}
+
+}  // namespace itemsets

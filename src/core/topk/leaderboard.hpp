@@ -1,0 +1,62 @@
+// The top-k buffer that every search fills. Until the search ends it keeps whole families, and only the
+// scores of their members.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "core/topk/family.hpp"
+#include "core/topk/itemset.hpp"
+#include "core/topk/request.hpp"
+#include "core/window/window.hpp"
+
+namespace itemsets {
+
+// Items are the window's ranks. All but answer() may be called from several threads.
+class Leaderboard {
+ public:
+  Leaderboard(const Window& window, const Goal& goal);
+
+  // No itemset of less utility is in the answer. It only rises.
+  Utility threshold() const { return threshold_.load(std::memory_order_relaxed); }
+
+  // Whether an itemset that scores no better than this may be in the answer.
+  bool may_place(Score best) const {
+    const Utility least = threshold();
+    return best.utility != least ? best.utility > least : may_tie(best);
+  }
+
+  // For a caller that knows of k itemsets of at least this utility, and will offer them later.
+  void raise_threshold(Utility utility);
+
+  // No itemset may be offered twice. The options may come in any order.
+  void offer(Family family);
+
+  Answer answer();
+
+ private:
+  struct Entry {
+    Family family;
+    Score best;
+  };
+
+  std::unique_lock<std::mutex> locked() const;
+  bool may_tie(Score best) const;
+  bool is_cut_off(Score score) const;
+  void rank_options(Family& family) const;
+  Score count_members(const Family& family);
+  void drop_cut_off_entries();
+  Vector<Itemset> best_members() const;
+
+  const Window& window_;
+  const Goal goal_;
+  std::atomic<Utility> threshold_;
+  mutable std::mutex mutex_;
+  Vector<Score> scores_;  // the best k so far, in a heap with the worst on top
+  Vector<Entry> entries_;
+  size_t entries_after_sweep_ = 0;
+  MemberTree members_;
+  Vector<uint32_t> frontier_;
+};
+
+}  // namespace itemsets

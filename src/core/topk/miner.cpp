@@ -1,0 +1,92 @@
+#include "core/topk/miner.hpp"
+
+#include <algorithm>
+
+#include "core/topk/engine/engine.hpp"
+#include "core/topk/vert_search.hpp"
+
+namespace itemsets {
+namespace {
+
+Reordering reordering_of(Algorithm algorithm) {
+  if (algorithm == Algorithm::engine) return Reordering::when_drifted;
+  return algorithm == Algorithm::vert_ds ? Reordering::never : Reordering::always;
+}
+
+Window::Options options_for(const Value& value, const Scope& scope) {
+  const Segment& first = value.segments()[0];
+  return {first.key_kind, first.item_kind, value.decimals(),
+          scope.max_size, scope.excluding, reordering_of(scope.algorithm)};
+}
+
+// Nothing if one of the items does not occur.
+std::optional<Vector<Rank>> ranks_of(std::span<const std::string> items, const Window& window) {
+  Vector<Rank> ranks;
+  std::string storage;
+  for (const std::string& written : items) {
+    const auto name = parse_name(window.names().kind(), written, storage);
+    const auto rank = name ? window.rank_of(*name) : std::nullopt;
+    if (!rank || window.lists()[*rank].sums.support == 0) return std::nullopt;
+    ranks.push_back(*rank);
+  }
+  std::ranges::sort(ranks);
+  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
+  return ranks;
+}
+
+}  // namespace
+
+struct Miner::State {
+  explicit State(Window::Options options) : window(std::move(options)) {}
+
+  Window window;
+  Scope scope;
+  Engine engine;
+  Answer previous;  // for the published searches
+};
+
+Miner::Miner() = default;
+Miner::~Miner() = default;
+
+// Both load and search take the state out while they work, so that an exception discards it.
+void Miner::load(const Value& value, Scope scope) {
+  std::unique_ptr<State> state = std::move(state_);
+  Window::Options options = options_for(value, scope);
+  if (!state || state->window.options() != options) {
+    state.reset();
+    state = std::make_unique<State>(std::move(options));
+  }
+  Window::Change change = state->window.slide_to(value);
+  if (scope != state->scope) state->previous = {};
+  if (scope.algorithm == Algorithm::engine)
+    state->engine.follow(state->window, change, scope.min_size == state->scope.min_size);
+  state->scope = std::move(scope);
+  state_ = std::move(state);
+}
+
+size_t Miner::lines_shared_with(const Value& value, const Scope& scope) const {
+  return state_ && state_->scope == scope ? state_->window.lines_shared_with(value) : 0;
+}
+
+Count Miner::basket_count() const { return state_->window.basket_count(); }
+
+Answer Miner::search(const Goal& goal) {
+  std::unique_ptr<State> state = std::move(state_);
+  const Scope& scope = state->scope;
+  Leaderboard board(state->window, goal);
+  const auto required = ranks_of(scope.containing, state->window);
+  if (required && required->size() <= scope.max_size) {
+    const Task task{state->window, goal, scope.min_size, scope.max_size, *required, board};
+    if (scope.algorithm == Algorithm::engine) {
+      state->engine.search(task);
+    } else {
+      vert_search(task, state->previous);
+    }
+  }
+  Answer answer = board.answer();
+  if (scope.algorithm != Algorithm::engine) state->previous = answer;
+  state_ = std::move(state);
+  return answer;
+}
+
+}  // namespace itemsets

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/baskets/utility.hpp"
+
+namespace itemsets {
+
+// The most that some of a basket's lines can add to an itemset's utility.
+class Reach {
+ public:
+  void add(Utility utility) {
+    gains_ += std::max<Utility>(utility, 0);
+    second_ = std::max(second_, std::min(best_, utility));
+    best_ = std::max(best_, utility);
+  }
+
+  // With any number of the lines.
+  Utility gains() const { return gains_; }
+
+  // With at most `count` of them.
+  Utility of(uint32_t count) const {
+    if (count == 0) return 0;
+    const __int128 capped = best_ + static_cast<__int128>(second_) * (count - 1);
+    return capped < gains_ ? static_cast<Utility>(capped) : gains_;
+  }
+
+ private:
+  Utility gains_ = 0;
+  Utility best_ = 0;
+  Utility second_ = 0;
+};
+
+}  // namespace itemsets

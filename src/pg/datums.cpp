@@ -1,0 +1,79 @@
+#include "pg/datums.hpp"
+
+extern "C" {
+#include <mb/pg_wchar.h>
+#include <utils/array.h>
+#include <utils/builtins.h>
+#include <utils/numeric.h>
+}
+
+namespace itemsets::pg {
+namespace {
+
+// SQL_ASCII gives bytes no meaning, so there they pass as they are.
+bool is_raw_encoding() { return GetDatabaseEncoding() == PG_SQL_ASCII; }
+
+std::string_view converted(std::string_view text, char* (*convert)(const char*, int, int)) {
+  const char* result = convert(text.data(), static_cast<int>(text.size()), PG_UTF8);
+  return result == text.data() ? text : result;
+}
+
+}  // namespace
+
+ByteSpan bytes_of(Datum varlena) {
+  const auto* plain = PG_DETOAST_DATUM_PACKED(varlena);
+  return {reinterpret_cast<const uint8_t*>(VARDATA_ANY(plain)), VARSIZE_ANY_EXHDR(plain)};
+}
+
+std::string_view to_utf8(std::string_view text) {
+  return GetDatabaseEncoding() == PG_UTF8 || is_raw_encoding() ? text : converted(text, pg_server_to_any);
+}
+
+Datum text_datum(std::string_view utf8) {
+  // The conversion also checks the encoding, which a value from elsewhere may break.
+  const std::string_view text = is_raw_encoding() ? utf8 : converted(utf8, pg_any_to_server);
+  return PointerGetDatum(
+      cstring_to_text_with_len(text.empty() ? "" : text.data(), static_cast<int>(text.size())));
+}
+
+Datum name_datum(const Names& names, size_t index) {
+  if (names.kind() != NameKind::integer) return text_datum(names[index].text);
+  char digits[MAXINT8LEN + 1];
+  return PointerGetDatum(cstring_to_text_with_len(digits, pg_lltoa(names[index].order, digits)));
+}
+
+Datum numeric_datum(Utility utility, int decimals) {
+  return NumericGetDatum(decimals == 0 ? int64_to_numeric(utility)
+                                       : int64_div_fast_to_numeric(utility, decimals));
+}
+
+Datum baskets_datum(const Value& value) {
+  const size_t size = VARHDRSZ + value.byte_count();
+  auto* result = call([&] { return static_cast<bytea*>(palloc(size)); });
+  SET_VARSIZE(result, size);
+  value.write(reinterpret_cast<uint8_t*>(VARDATA(result)));
+  return PointerGetDatum(result);
+}
+
+Datum return_baskets(FunctionCallInfo fcinfo, const Value& value) {
+  if (value.segments().empty()) PG_RETURN_NULL();
+  return baskets_datum(value);
+}
+
+std::vector<std::string> items_argument(FunctionCallInfo fcinfo, int number, const char* name) {
+  if (PG_ARGISNULL(number)) return {};
+  int count = 0;
+  const std::string_view* items = call([&] {
+    ArrayType* array = PG_GETARG_ARRAYTYPE_P(number);
+    if (array_contains_nulls(array))
+      ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("%s must not contain nulls", name));
+    Datum* elements = nullptr;
+    deconstruct_array(array, TEXTOID, -1, false, TYPALIGN_INT, &elements, nullptr, &count);
+    auto* texts = static_cast<std::string_view*>(palloc(count * sizeof(std::string_view)));
+    for (int index = 0; index < count; ++index) texts[index] = to_utf8(as_text(bytes_of(elements[index])));
+    return texts;
+  });
+  return {items, items + count};
+}
+
+}  // namespace itemsets::pg

@@ -1,0 +1,28 @@
+// The core's values as PostgreSQL's, and back. Names are UTF-8 in the core.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/baskets/value.hpp"
+#include "pg/boundary.hpp"
+
+namespace itemsets::pg {
+
+// These call the backend, and do not throw.
+
+ByteSpan bytes_of(Datum varlena);
+std::string_view to_utf8(std::string_view text);
+Datum text_datum(std::string_view utf8);
+Datum name_datum(const Names& names, size_t index);
+Datum numeric_datum(Utility utility, int decimals);
+
+// These run inside guard().
+
+Datum baskets_datum(const Value& value);
+// NULL where there is no basket, as from an aggregate over no rows.
+Datum return_baskets(FunctionCallInfo fcinfo, const Value& value);
+// The elements of a text[] argument; none if it is NULL.
+std::vector<std::string> items_argument(FunctionCallInfo fcinfo, int number, const char* name);
+
+}  // namespace itemsets::pg

@@ -1,0 +1,57 @@
+// Returning rows to SQL.
+#pragma once
+
+#include <functional>
+
+#include "core/topk/itemset.hpp"
+#include "pg/boundary.hpp"
+
+namespace itemsets::pg {
+
+// The columns of one result row, added from left to right.
+class Row {
+ public:
+  Row& add(Datum value, bool is_null = false) {
+    values[size_] = value;
+    nulls[size_++] = is_null;
+    return *this;
+  }
+
+  static constexpr int max_columns = 16;
+  Datum values[max_columns];
+  bool nulls[max_columns];
+
+ private:
+  int size_ = 0;
+};
+
+// Makes a set-returning function return no rows yet. Call it first, outside guard().
+void start_rows(FunctionCallInfo fcinfo);
+
+// Appends `count` rows, inside guard(). fill(index, row) is backend code: it may allocate, and must not
+// throw.
+void add_rows(FunctionCallInfo fcinfo, size_t count, const std::function<void(size_t, Row&)>& fill);
+
+// The result of a function that returns one composite value. Backend code.
+Datum composite_datum(FunctionCallInfo fcinfo, Row& row);
+
+// Gives the columns of itemsets.itemset for an answer's itemsets. Made inside guard(); fill is backend code.
+class ItemsetColumns {
+ public:
+  explicit ItemsetColumns(const Answer& answer);
+
+  void fill(size_t index, Row& row) const;
+
+ private:
+  const Answer& answer_;
+  MemoryContext context_;
+  mutable Vector<Datum> texts_;  // of the items, each made when first needed
+};
+
+// Appends an answer's rows of itemsets.itemset, inside guard().
+void add_itemset_rows(FunctionCallInfo fcinfo, const Answer& answer);
+
+// The same as one array, for a function that returns itemsets.itemset[].
+Datum itemset_array(const Answer& answer, Oid itemset_type);
+
+}  // namespace itemsets::pg

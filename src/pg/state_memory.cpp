@@ -1,0 +1,35 @@
+#include <list>
+
+#include "pg/call_site.hpp"
+#include "pg/state_memory.hpp"
+
+namespace itemsets::pg {
+namespace {
+
+constexpr size_t large_block = 2048;
+
+}  // namespace
+
+struct StateMemory::Borrowed {
+  std::list<Bytes> blocks;
+};
+
+void* StateMemory::do_allocate(size_t bytes, size_t /*alignment*/) {
+  if (bytes_ + bytes > max_memory_bytes()) throw_memory_limit();
+  bytes_ += bytes;
+  if (bytes < large_block || counted_bytes() + bytes > max_memory_bytes() / 2)
+    return MemoryContextAllocExtended(context_, bytes, MCXT_ALLOC_HUGE);
+  if (borrowed_ == nullptr) borrowed_ = make_in<Borrowed>(context_);
+  return borrowed_->blocks.emplace_back(bytes).data();
+}
+
+void StateMemory::do_deallocate(void* memory, size_t bytes, size_t /*alignment*/) {
+  bytes_ -= bytes;
+  if (borrowed_ != nullptr && !borrowed_->blocks.empty() && borrowed_->blocks.front().data() == memory) {
+    borrowed_->blocks.pop_front();
+  } else {
+    pfree(memory);
+  }
+}
+
+}  // namespace itemsets::pg

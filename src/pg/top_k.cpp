@@ -1,0 +1,85 @@
+#include "pg/call_site.hpp"
+#include "pg/datums.hpp"
+#include "pg/miner_cache.hpp"
+#include "pg/rows.hpp"
+#include "pg/top_k_arguments.hpp"
+
+extern "C" {
+#include <utils/builtins.h>
+#include <utils/numeric.h>
+}
+
+namespace itemsets::pg {
+namespace {
+
+enum Argument {
+  baskets_arg,
+  k_arg,  // min_size, max_size and min_support follow
+  min_support_share_arg = 5,
+  min_utility_arg,
+  containing_arg,
+  excluding_arg,
+  closed_arg,
+  with_ties_arg,
+};
+
+bool is_below(Datum left, Datum right) { return DatumGetBool(DirectFunctionCall2(numeric_lt, left, right)); }
+
+void check_minimums(FunctionCallInfo fcinfo) {
+  if (!PG_ARGISNULL(min_utility_arg) && numeric_is_nan(PG_GETARG_NUMERIC(min_utility_arg)))
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("min_utility cannot be NaN"));
+  if (PG_ARGISNULL(min_support_share_arg)) return;
+  const Datum share = PG_GETARG_DATUM(min_support_share_arg);
+  if (is_below(share, numeric_datum(0, 0)) || is_below(numeric_datum(1, 0), share))
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("min_support_share must be between 0 and 1, not %s",
+                   DatumGetCString(DirectFunctionCall1(numeric_out, share))));
+}
+
+// The least positive integer that is at least the argument times `units`, or turnover_limit.
+int64_t minimum_in_units(FunctionCallInfo fcinfo, Argument argument, int64_t units) {
+  if (PG_ARGISNULL(argument)) return 1;
+  return call([&]() -> int64_t {
+    const Datum product =
+        DirectFunctionCall2(numeric_mul, PG_GETARG_DATUM(argument), numeric_datum(units, 0));
+    if (is_below(product, numeric_datum(1, 0))) return 1;
+    if (is_below(numeric_datum(turnover_limit, 0), product)) return turnover_limit;
+    return DatumGetInt64(DirectFunctionCall1(numeric_int8, DirectFunctionCall1(numeric_ceil, product)));
+  });
+}
+
+bool flag(FunctionCallInfo fcinfo, Argument argument) {
+  return !PG_ARGISNULL(argument) && PG_GETARG_BOOL(argument);
+}
+
+}  // namespace
+
+SQL_FUNCTION(itemsets_top_k) {
+  start_rows(fcinfo);
+  const ShortRequest request = short_request(fcinfo, k_arg);
+  check_minimums(fcinfo);
+  if (PG_ARGISNULL(baskets_arg)) PG_RETURN_VOID();
+  const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(baskets_arg));
+  auto& own_miner = call_site_state<KeptMiner>(fcinfo);
+  guard([&] {
+    const Value value(bytes);
+    Scope scope = scope_of(request);
+    scope.containing = items_argument(fcinfo, containing_arg, "containing");
+    scope.excluding = items_argument(fcinfo, excluding_arg, "excluding");
+    KeptMiner* shared_miner = process_miner_for(value, scope);
+    auto& [miner, held] = shared_miner != nullptr ? *shared_miner : own_miner;
+    const MemoryLimit limit(max_memory_bytes(), held);
+    miner.load(value, std::move(scope));
+
+    Goal goal = goal_of(request);
+    goal.min_support = std::max<uint64_t>(
+        goal.min_support, minimum_in_units(fcinfo, min_support_share_arg, miner.basket_count()));
+    goal.min_utility = minimum_in_units(fcinfo, min_utility_arg, powers_of_ten[value.decimals()]);
+    goal.closed = flag(fcinfo, closed_arg);
+    goal.with_ties = flag(fcinfo, with_ties_arg);
+    add_itemset_rows(fcinfo, miner.search(goal));
+  });
+  PG_RETURN_VOID();
+}
+
+}  // namespace itemsets::pg
