@@ -1,0 +1,291 @@
+// The few itemsets of high support weigh heavily on the mean, so they are listed. The rest are sampled: a
+// number of probes is divided among the branches of the search tree, and divided again at each node. A branch
+// whose share is less than one probe is taken with that probability, and stands for those left out.
+#include "core/closed/estimate.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/closed/branch_shares.hpp"
+#include "core/closed/count.hpp"
+#include "core/closed/list.hpp"
+#include "core/closed/per_worker.hpp"
+#include "core/runtime/error.hpp"
+#include "core/runtime/hash.hpp"
+
+namespace itemsets::closed {
+namespace {
+
+constexpr uint64_t listed_itemsets = 2000;
+// A table with no more rows or candidates than this has few enough itemsets to count them all.
+constexpr size_t small_side = 16;
+// How much more probing a table gets for being smaller than its parent, as a power of the ratio.
+constexpr double probe_growth = 0.7;
+
+// Trial samples show how many probes reach this error relative to the mean, or use up this much work.
+constexpr double wanted_error = 0.005;
+constexpr double allowed_work = 6e8;
+constexpr double work_per_itemset = 40;
+constexpr double first_trial_probes = 30;
+constexpr double trial_growth = 8;
+constexpr double trusted_trial_probes = 1000;
+constexpr double most_probes = 1e6;
+
+// Weighted totals over some itemsets. Squares of counts can pass the range of a double.
+struct Totals {
+  long double count = 0;
+  long double support = 0;
+  bool sampled = false;
+
+  void operator+=(const Totals& other) {
+    count += other.count;
+    support += other.support;
+    sampled = sampled || other.sampled;
+  }
+};
+
+// Sums over independently drawn branches, which give the variance of (support - mean * count) once the mean
+// is known.
+struct Spread {
+  long double count_squared = 0;
+  long double product = 0;
+  long double support_squared = 0;
+
+  // A branch that was itself sampled adds its own variance, so its probability earns no discount.
+  void add(const Totals& branch, double probability) {
+    const double factor = branch.sampled ? 1 : 1 - probability;
+    *this += {factor * branch.count * branch.count, factor * branch.count * branch.support,
+              factor * branch.support * branch.support};
+  }
+  void operator+=(const Spread& other) {
+    count_squared += other.count_squared;
+    product += other.product;
+    support_squared += other.support_squared;
+  }
+  long double variance(long double mean) const {
+    return std::max(0.0L, support_squared - 2 * mean * product + mean * mean * count_squared);
+  }
+};
+
+// What is known on reaching a node of the search tree.
+struct Path {
+  uint64_t seed;  // a hash of the steps taken, so that no draw depends on the order of the visits
+  double probes;
+  double weight;  // how many nodes this one stands for
+
+  Path step(uint32_t candidate, double share) const {
+    const double due = probes * share;
+    return {hash_bytes(&candidate, sizeof candidate, seed), std::max(due, 1.0), weight / std::min(due, 1.0)};
+  }
+  double draw() const { return std::ldexp(static_cast<double>(WordHash()(seed) >> 11), -53); }
+};
+
+struct RootBranch {
+  Vector<std::pair<Count, double>> counts;
+  Spread spread;
+  double work = 0;
+};
+
+// One thread's part of a sample. It counts the supports below `ceiling`.
+class Sampler {
+ public:
+  Sampler(Count min_support, Count ceiling, Count max_support)
+      : counter_(min_support, max_support, unlimited_), counts_(ceiling, 0) {}
+
+  RootBranch sample(const Table& root, uint32_t candidate, const Path& from, double share) {
+    branch_ = {};
+    const uint64_t work_before = counter_.projector.work();
+    draw_independently(root, candidate, from, share, 1);
+    branch_.work += static_cast<double>(counter_.projector.work() - work_before);
+    for (; highest_ > 0; --highest_)
+      if (counts_[highest_] > 0) branch_.counts.emplace_back(highest_, std::exchange(counts_[highest_], 0));
+    return std::move(branch_);
+  }
+
+ private:
+  // The first draw on any path is independent of all others, which is what lets the variance be measured.
+  Totals draw_independently(const Table& table, uint32_t candidate, const Path& from, double share,
+                            size_t depth) {
+    const Path path = from.step(candidate, share);
+    const double probability = 1 / path.weight;
+    if (path.draw() >= probability) return {};
+    const Totals totals = visit(table, candidate, path, depth);
+    if (probability < 1) branch_.spread.add(totals, probability);
+    return totals;
+  }
+
+  Totals visit(const Table& parent, uint32_t candidate, Path path, size_t depth) {
+    Projector& projector = counter_.projector;
+    Totals totals;
+    if (!projector.select(parent, candidate, counter_.min_support)) return totals;
+    const Count support = projector.support();
+    record(support, path.weight, totals);
+    if (parent.rows_with(candidate).size() <= small_side || !projector.has_candidates()) {
+      counter_.count_extensions(depth);
+      record_tally(support, path.weight, totals);
+      return totals;
+    }
+    Table& table = projector.build(depth);
+    if (std::min<size_t>(table.rows.size(), table.candidate_count) <= small_side) {
+      counter_.count_extensions(table, depth);
+      record_tally(support, path.weight, totals);
+      return totals;
+    }
+
+    // A smaller table is cheaper to probe, and so deserves more probes. Along a path these factors cancel to
+    // the ratio of the first table to the last, so their product stays small.
+    if (depth > 1)
+      path.probes *= std::pow(
+          static_cast<double>(parent.cells.size()) / static_cast<double>(table.cells.size()), probe_growth);
+    table.index_candidates();
+    const Vector<double> shares = branch_shares(table, counter_.min_support);
+    // Later draws are evenly spaced from a random start, so that a probe neither dies out nor multiplies.
+    double spacing = path.step(table.candidate_count, 1).draw();
+    for (uint32_t next = 0; next < table.candidate_count; ++next) {
+      if (path.weight == 1) {
+        totals += draw_independently(table, next, path, shares[next], depth + 1);
+        continue;
+      }
+      const double probability = std::min(path.probes * shares[next], 1.0);
+      totals.sampled = totals.sampled || probability < 1;
+      spacing += probability;
+      if (spacing < 1) continue;
+      spacing -= 1;
+      totals += visit(table, next, path.step(next, shares[next]), depth + 1);
+    }
+    return totals;
+  }
+
+  void record(Count support, double count, Totals& totals) {
+    if (support >= counts_.size()) return;
+    counts_[support] += count;
+    highest_ = std::max(highest_, support);
+    totals += {count, static_cast<long double>(count) * support};
+  }
+
+  void record_tally(Count above_all, double weight, Totals& totals) {
+    Histogram& histogram = counter_.tally.histogram();
+    for (Count support = counter_.min_support; support < above_all; ++support) {
+      if (histogram[support] == 0) continue;
+      const auto count = static_cast<double>(std::exchange(histogram[support], 0));
+      record(support, weight * count, totals);
+      branch_.work += work_per_itemset * count;
+    }
+  }
+
+  Allowance unlimited_;
+  Counter counter_;
+  Vector<double> counts_;
+  Count highest_ = 0;
+  RootBranch branch_;
+};
+
+class Estimator {
+ public:
+  // `listed` has every itemset whose support is at least `ceiling`.
+  Estimator(const Table& root, Count min_support, Count ceiling, Vector<double> listed)
+      : root_(root),
+        min_support_(min_support),
+        ceiling_(ceiling),
+        listed_(std::move(listed)),
+        shares_(branch_shares(root, min_support)) {}
+
+  // Only a fresh sample, whose size was settled beforehand, is free of bias.
+  Estimate estimate() {
+    for (double probes = first_trial_probes;; probes *= trial_growth) {
+      const Sample trial = sample(probes);
+      double enough = std::min(probes * allowed_work / (trial.work + 1), most_probes);
+      if (probes >= trusted_trial_probes)
+        enough =
+            std::min(enough, probes * std::pow(trial.estimate.mean_error / trial.mean / wanted_error, 2));
+      if (enough <= probes * trial_growth) {
+        return sample(std::max(enough, probes)).estimate;
+      }
+    }
+  }
+
+ private:
+  struct Sample {
+    Estimate estimate;
+    double mean = 0;
+    double work = 0;
+  };
+
+  Sample sample(double probes) {
+    const Path start{++samples_taken_, probes, 1};
+    Vector<RootBranch> branches(root_.candidate_count);
+    parallel_for(branches.size(), [&](unsigned worker, size_t candidate) {
+      branches[candidate] = samplers_.of(worker, min_support_, ceiling_, static_cast<Count>(listed_.size()))
+                                .sample(root_, static_cast<uint32_t>(candidate), start, shares_[candidate]);
+    });
+
+    // Adding in the order of the branches rounds the same way whichever thread took each.
+    Sample result{{listed_}};
+    Vector<double>& counts = result.estimate.counts;
+    Spread spread;
+    for (const RootBranch& branch : branches) {
+      for (const auto& [support, count] : branch.counts) counts[support] += count;
+      spread += branch.spread;
+      result.work += branch.work;
+    }
+    Totals all;
+    for (size_t support = 0; support < counts.size(); ++support)
+      all += {counts[support], static_cast<long double>(counts[support]) * support};
+    if (!std::isfinite(static_cast<double>(all.count)))
+      throw Error(ErrorKind::overflow, "the number of closed itemsets is out of range for double precision",
+                  "Raise min_support, or leave out the largest baskets with itemsets.limit_basket_size().");
+    result.mean = static_cast<double>(all.support / all.count);
+    result.estimate.mean_error = static_cast<double>(std::sqrt(spread.variance(result.mean)) / all.count);
+    return result;
+  }
+
+  const Table& root_;
+  const Count min_support_;
+  const Count ceiling_;
+  const Vector<double> listed_;
+  const Vector<double> shares_;
+  PerWorker<Sampler> samplers_;
+  uint64_t samples_taken_ = 0;
+};
+
+// The rows are distinct, so this order is the same whatever the baskets' keys were.
+void order_rows_by_content(Table& table) {
+  Vector<std::pair<uint64_t, Table::Row>> hashed;
+  hashed.reserve(table.rows.size());
+  for (const Table::Row& row : table.rows) {
+    checkpoint(hashed.size());
+    hashed.emplace_back(hash_bytes(table.cells_of(row).data(), table.cells_of(row).size_bytes()), row);
+  }
+  std::ranges::sort(hashed, [&](const auto& left, const auto& right) {
+    checkpoint();
+    if (left.first != right.first) return left.first < right.first;
+    return std::ranges::lexicographical_compare(table.cells_of(left.second), table.cells_of(right.second));
+  });
+  for (size_t at = 0; at < hashed.size(); ++at) table.rows[at] = hashed[at].second;
+}
+
+}  // namespace
+
+Estimate estimate_closed(const Table& baskets, Count min_support) {
+  const Vector<Itemset> highest = list_closed(baskets, {.k = listed_itemsets, .min_support = min_support});
+  if (highest.empty()) return {};
+  // A full list may end part of the way through its lowest support. If that is the highest as well, there is
+  // at most one such itemset for each item, and they are counted instead.
+  const Count max_support = highest.front().support;
+  const Count ceiling = highest.size() < listed_itemsets ? min_support : highest.back().support + 1;
+  Vector<double> listed(size_t{max_support} + 1, 0);
+  for (const Itemset& itemset : highest) listed[itemset.support] += itemset.support >= ceiling ? 1 : 0;
+  if (ceiling > max_support)
+    listed.back() =
+        static_cast<double>(count_closed(baskets, max_support, UINT64_MAX).value().at(max_support));
+  if (std::min(ceiling, max_support) == min_support) return {std::move(listed)};
+
+  Projector projector;
+  projector.select_all(baskets, min_support);
+  Table& root = projector.build(0);
+  order_rows_by_content(root);
+  root.index_candidates();
+  return Estimator(root, min_support, std::min(ceiling, max_support), std::move(listed)).estimate();
+}
+
+}  // namespace itemsets::closed

@@ -1,0 +1,79 @@
+// The search below an itemset with at most 64 rows, where a column is one word. It suits long baskets.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <span>
+
+#include "core/closed/histogram.hpp"
+
+namespace itemsets::closed {
+
+// A bit for each row.
+using RowSet = uint64_t;
+inline constexpr size_t word_bits = 64;
+
+// The weights of up to 64 rows, sliced by bit so that adding those of a RowSet takes few population counts.
+class RowWeights {
+ public:
+  void clear() {
+    for (; slice_count_ > 0; --slice_count_) slices_[slice_count_ - 1] = 0;
+  }
+
+  void set(size_t row, Count weight) {
+    for (unsigned slice = 0, extra = weight - 1; extra != 0; ++slice, extra >>= 1) {
+      slices_[slice] |= RowSet{extra & 1} << row;
+      slice_count_ = std::max(slice_count_, slice + 1);
+    }
+  }
+
+  Count support(RowSet rows) const {
+    auto sum = static_cast<Count>(std::popcount(rows));
+    for (unsigned slice = 0; slice < slice_count_; ++slice)
+      sum += static_cast<Count>(std::popcount(rows & slices_[slice])) << slice;
+    return sum;
+  }
+
+ private:
+  std::array<RowSet, 32> slices_{};  // of each weight less one
+  unsigned slice_count_ = 0;
+};
+
+// Words, with room after them for whole vectors to be read and written.
+class WordList {
+ public:
+  static constexpr size_t padding = 16;
+
+  uint64_t* make_room(size_t count) {
+    if (words_.size() < count + padding) words_.resize(2 * count + padding, 0);
+    return words_.data();
+  }
+
+ private:
+  Vector<uint64_t> words_;
+};
+
+struct FewRows {
+  RowWeights weights;
+  RowSet all = 0;
+  // The excluded columns, then the candidates, in any order. None has all the rows.
+  WordList columns;
+  size_t excluded_count = 0;
+  size_t column_count = 0;
+
+  // Working space, kept from one search to the next.
+  std::array<WordList, word_bits> levels;
+  WordList fresh;
+  WordList sorted;
+  Vector<uint16_t> subsets;
+};
+
+// Counts the closed itemsets that the candidates lead to.
+void count_extensions(FewRows& rows, Count min_support, Tally& tally);
+
+// Empties row_sets[column] for each listed column that lies within an excluded one, or is too rare: such a
+// candidate leads nowhere, and such an excluded column adds nothing to the other.
+void clear_needless_columns(FewRows& rows, std::span<RowSet> row_sets, std::span<const uint32_t> excluded,
+                            std::span<const uint32_t> candidates, Count min_support);
+
+}  // namespace itemsets::closed

@@ -1,0 +1,148 @@
+#include "core/closed/list.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+
+#include "core/closed/count.hpp"
+#include "core/closed/per_worker.hpp"
+#include "core/runtime/error.hpp"
+
+namespace itemsets::closed {
+namespace {
+
+// A list that doubles as it grows holds each entry up to three times over, and its items once.
+constexpr size_t bytes_per_itemset = 3 * sizeof(Itemset) + 8 * sizeof(ItemId);
+
+[[noreturn]] void throw_too_many(uint64_t most) {
+  throw Error(ErrorKind::memory_limit,
+              "the answer has more than " + std::to_string(most) +
+                  " closed itemsets, which is more than itemsets.max_memory allows",
+              "Give k, or ask for a higher support. itemsets.support_stats() counts closed itemsets without "
+              "listing them.");
+}
+
+bool comes_before(const Itemset& left, const Itemset& right) {
+  if (left.support != right.support) return left.support > right.support;
+  if (left.utility != right.utility) return left.utility > right.utility;
+  if (left.items.size() != right.items.size()) return left.items.size() < right.items.size();
+  return left.items < right.items;
+}
+
+// The best k so far, shared by all threads. Once it is full, its last support is a floor for the search.
+class Leaders {
+ public:
+  Leaders(uint64_t k, Count min_support, uint64_t most) : k_(k), most_(most), floor_(min_support) {}
+
+  Count floor() const { return floor_.load(std::memory_order_relaxed); }
+
+  void offer(Itemset itemset) {
+    const std::lock_guard lock(mutex_);
+    if (heap_.size() == k_) {
+      if (!comes_before(itemset, heap_.front())) return;
+      std::ranges::pop_heap(heap_, comes_before);
+      heap_.pop_back();
+    }
+    if (heap_.size() == most_) throw_too_many(most_);
+    heap_.push_back(std::move(itemset));
+    if (k_ > most_) return;
+    std::ranges::push_heap(heap_, comes_before);
+    if (heap_.size() == k_) floor_.store(heap_.front().support, std::memory_order_relaxed);
+  }
+
+  Vector<Itemset> in_order() && {
+    std::ranges::sort(heap_, [](const Itemset& left, const Itemset& right) {
+      checkpoint();
+      return comes_before(left, right);
+    });
+    return std::move(heap_);
+  }
+
+ private:
+  const uint64_t k_;
+  const uint64_t most_;
+  std::atomic<Count> floor_;
+  std::mutex mutex_;
+  Vector<Itemset> heap_;  // the last on top; in no order if it can never fill
+};
+
+class Lister {
+ public:
+  Lister(const Listing& listing, Leaders& leaders) : listing_(listing), leaders_(leaders) {}
+
+  // Lists the items that every basket holds, and returns their table if they can be extended.
+  const Table* start(const Table& baskets) {
+    return projector_.select_all(baskets, leaders_.floor()) ? take_selection(baskets.priced, 0) : nullptr;
+  }
+
+  std::span<const ItemId> items() const { return items_; }
+
+  void list_branch(std::span<const ItemId> common, const Table& root, uint32_t candidate) {
+    items_.assign(common.begin(), common.end());
+    list_branch(root, candidate, 1);
+  }
+
+ private:
+  void list_branch(const Table& table, uint32_t candidate, size_t depth) {
+    if (!projector_.select(table, candidate, leaders_.floor())) return;
+    const size_t size = items_.size();
+    // The commonest candidates come first, to raise the floor early.
+    if (const Table* extensions = take_selection(table.priced, depth))
+      for (uint32_t next = extensions->candidate_count; next-- > 0;)
+        list_branch(*extensions, next, depth + 1);
+    items_.resize(size);
+  }
+
+  const Table* take_selection(bool priced, size_t depth) {
+    items_.insert(items_.end(), projector_.added_items().begin(), projector_.added_items().end());
+    if (items_.size() > listing_.max_size) return nullptr;
+    if (!items_.empty() && items_.size() >= listing_.min_size) {
+      Itemset itemset{items_, priced ? projector_.utility() : 0, projector_.support()};
+      std::ranges::sort(itemset.items);
+      leaders_.offer(std::move(itemset));
+    }
+    if (items_.size() == listing_.max_size || !projector_.has_candidates()) return nullptr;
+    Table& table = projector_.build(depth);
+    if (!can_reach_min_size(table)) return nullptr;
+    table.index_candidates();
+    return &table;
+  }
+
+  bool can_reach_min_size(const Table& table) const {
+    Count long_enough = 0;
+    for (const Table::Row& row : table.rows)
+      long_enough += items_.size() + (row.split - row.begin) >= listing_.min_size ? row.weight : 0;
+    return long_enough >= leaders_.floor();
+  }
+
+  const Listing& listing_;
+  Leaders& leaders_;
+  Projector projector_;
+  Vector<ItemId> items_;
+};
+
+}  // namespace
+
+Vector<Itemset> list_closed(const Table& baskets, const Listing& listing, size_t memory) {
+  if (listing.k == 0 || listing.min_support > baskets.weight()) return {};
+  const auto min_support = static_cast<Count>(listing.min_support);
+  const uint64_t most = memory / bytes_per_itemset;
+  // Counting is far quicker than listing, so it refuses sooner. It knows no sizes, but there are no more
+  // sets of one item than there are items.
+  if (listing.k > most && listing.min_size <= 2 && listing.max_size == no_size_limit &&
+      !count_closed(baskets, min_support, most + baskets.columns.size()))
+    throw_too_many(most);
+
+  Leaders leaders(listing.k, min_support, most);
+  Lister first(listing, leaders);
+  if (const Table* root = first.start(baskets)) {
+    PerWorker<Lister> listers;
+    parallel_for(root->candidate_count, [&](unsigned worker, size_t index) {
+      listers.of(worker, listing, leaders)
+          .list_branch(first.items(), *root, root->candidate_count - 1 - static_cast<uint32_t>(index));
+    });
+  }
+  return std::move(leaders).in_order();
+}
+
+}  // namespace itemsets::closed

@@ -1,0 +1,34 @@
+// The dynamic support thresholds of a set of baskets.
+#pragma once
+
+#include "core/closed/estimate.hpp"
+#include "core/closed/histogram.hpp"
+
+namespace itemsets::closed {
+
+struct Threshold {
+  double support = 0;
+  double events = 0;  // closed itemsets that reach it
+
+  bool operator==(const Threshold&) const = default;
+};
+
+// Without any closed itemsets, the figures about their supports mean nothing.
+struct Statistics {
+  Count basket_count = 0;
+  double closed_itemsets = 0;
+  double stddev = 0;
+  Threshold low;
+  Threshold mean;
+  Threshold high;
+  Count max_support = 0;
+  bool exact = true;
+  double mean_error = 0;
+
+  bool operator==(const Statistics&) const = default;
+};
+
+Statistics statistics_of(const Histogram& histogram, Count basket_count);
+Statistics statistics_of(const Estimate& estimate, Count basket_count);
+
+}  // namespace itemsets::closed

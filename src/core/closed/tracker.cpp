@@ -1,0 +1,169 @@
+#include "core/closed/tracker.hpp"
+
+#include <algorithm>
+
+#include "core/closed/count.hpp"
+
+namespace itemsets::closed {
+namespace {
+
+// Each changed basket may cost a pass over the window, so past either of these a recount is the safer bet.
+constexpr size_t most_changes = 64;
+constexpr size_t baskets_per_change = 4;
+// An update may visit as many itemsets as a recount would, and this many in any case.
+constexpr uint64_t spare_budget = 1000;
+
+// The segments that one value has and another lacks.
+struct Side {
+  Vector<const Segment*> segments;
+  Vector<Batch> batches;
+  Vector<std::pair<uint32_t, Count>>
+      baskets;  // the changed ones: a place in `batches`, and one in that batch
+
+  size_t basket_count() const {
+    size_t count = 0;
+    for (const Segment* segment : segments) count += segment->basket_count;
+    return count;
+  }
+};
+
+struct Difference {
+  Side gone;
+  Side come;
+};
+
+bool same_bytes(const Segment& one, const Segment& other) {
+  return one.fingerprint == other.fingerprint && one.bytes.size() == other.bytes.size() &&
+         std::memcmp(one.bytes.data(), other.bytes.data(), one.bytes.size()) == 0;
+}
+
+// A window loses segments at its start, gains them at its end, and may have some replaced where they are.
+Difference differing_segments(const Vector<Segment>& before, const Vector<Segment>& after) {
+  const auto first_kept = std::ranges::find_if(
+      before, [&](const Segment& segment) { return same_bytes(segment, after.front()); });
+  const size_t shift = first_kept == before.end() ? 0 : first_kept - before.begin();
+  Difference difference;
+  for (size_t at = 0; at < shift; ++at) difference.gone.segments.push_back(&before[at]);
+  for (size_t at = 0; at < std::max(before.size() - shift, after.size()); ++at) {
+    checkpoint(at);
+    const bool had = shift + at < before.size();
+    const bool has = at < after.size();
+    if (had && has && same_bytes(before[shift + at], after[at])) continue;
+    if (had) difference.gone.segments.push_back(&before[shift + at]);
+    if (has) difference.come.segments.push_back(&after[at]);
+  }
+  return difference;
+}
+
+bool same_items(const Batch& one, Count basket, const Batch& other, Count other_basket) {
+  return std::ranges::equal(
+      one.items_of(basket), other.items_of(other_basket),
+      [&](ItemId left, ItemId right) { return one.item_names[left] == other.item_names[right]; });
+}
+
+// Lists the baskets of each side's last segment, but for those that both have alike: a segment that was
+// collected afresh is mostly the same as the one that it replaces.
+void add_unlike_baskets(Side& gone, Side& come) {
+  const Batch& before = gone.batches.back();
+  const Batch& after = come.batches.back();
+  Count old_basket = 0;
+  Count new_basket = 0;
+  while (old_basket < before.basket_count() || new_basket < after.basket_count()) {
+    checkpoint(old_basket + new_basket);
+    const auto order = old_basket == before.basket_count() ? std::strong_ordering::greater
+                       : new_basket == after.basket_count()
+                           ? std::strong_ordering::less
+                           : before.keys[old_basket] <=> after.keys[new_basket];
+    const bool alike = order == 0 && same_items(before, old_basket, after, new_basket);
+    if (order <= 0 && !alike) gone.baskets.emplace_back(gone.batches.size() - 1, old_basket);
+    if (order >= 0 && !alike) come.baskets.emplace_back(come.batches.size() - 1, new_basket);
+    old_basket += order <= 0 ? 1 : 0;
+    new_basket += order >= 0 ? 1 : 0;
+  }
+}
+
+// Fills in the baskets. False if more than `most` differ.
+bool find_changed_baskets(Difference& difference, size_t most) {
+  auto& [gone, come] = difference;
+  if (gone.basket_count() > come.basket_count() + most || come.basket_count() > gone.basket_count() + most)
+    return false;
+  while (!gone.segments.empty() || !come.segments.empty()) {
+    for (Side* side : {&gone, &come}) {
+      side->batches.push_back(side->segments.empty() ? Batch() : decode(*side->segments.back()));
+      if (!side->segments.empty()) side->segments.pop_back();
+    }
+    add_unlike_baskets(gone, come);
+    if (gone.baskets.size() + come.baskets.size() > most) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Statistics SupportTracker::statistics(const Value& value, const StatisticsRequest& request) {
+  // Taken out, so that an error cannot leave it half updated.
+  std::optional<Last> last = std::exchange(last_, std::nullopt);
+  if (value.segments().empty()) return {};
+  if (!last || last->request != request || !update(*last, value)) {
+    last = Last{request, {}, {}, {}, {}, {}};
+    recount(*last, value);
+    ++recounts_;
+  }
+  remember(*last, value);
+  last_ = std::move(last);
+  return last_->statistics;
+}
+
+bool SupportTracker::update(Last& last, const Value& value) {
+  const Segment& first = value.segments().front();
+  if (first.key_kind != last.segments.front().key_kind || first.item_kind != last.segments.front().item_kind)
+    return false;
+  Difference difference = differing_segments(last.segments, value.segments());
+  const size_t most =
+      last.statistics.exact ? std::min(most_changes, last.statistics.basket_count / baskets_per_change) : 0;
+  if (!find_changed_baskets(difference, most)) return false;
+  const auto& [gone, come] = difference;
+  if (gone.baskets.empty() && come.baskets.empty()) return true;
+  // Nothing was counted where the support could not be met.
+  if (last.request.min_support > last.statistics.basket_count) return false;
+
+  if (last.window && last.window->is_worn()) {
+    last.histogram = last.window->histogram();
+    last.window.reset();
+  }
+  if (last.histogram) {
+    last.window =
+        std::make_unique<LiveWindow>(Value(last.segments), static_cast<Count>(last.request.min_support),
+                                     *std::exchange(last.histogram, std::nullopt));
+  }
+  uint64_t budget = static_cast<uint64_t>(last.statistics.closed_itemsets) + spare_budget;
+  for (const auto& [batch, basket] : gone.baskets)
+    if (!last.window->remove(gone.batches[batch], basket, budget)) return false;
+  for (const auto& [batch, basket] : come.baskets)
+    if (!last.window->add(come.batches[batch], basket, budget)) return false;
+  last.statistics = statistics_of(last.window->histogram(), last.window->basket_count());
+  return last.statistics.closed_itemsets <= static_cast<double>(last.request.exact_limit);
+}
+
+void SupportTracker::recount(Last& last, const Value& value) {
+  const Table baskets = table_of(decode(value));
+  const Count basket_count = baskets.weight();
+  const auto min_support = static_cast<Count>(std::min<uint64_t>(last.request.min_support, basket_count + 1));
+  last.histogram = count_closed(baskets, min_support, last.request.exact_limit);
+  last.statistics = last.histogram ? statistics_of(*last.histogram, basket_count)
+                                   : statistics_of(estimate_closed(baskets, min_support), basket_count);
+}
+
+void SupportTracker::remember(Last& last, const Value& value) {
+  last.bytes.resize(value.byte_count());
+  value.write(last.bytes.data());
+  last.segments = value.segments();
+  const uint8_t* start = last.bytes.data() + sizeof format_version;
+  for (Segment& segment : last.segments) {
+    segment.bytes = {start, segment.bytes.size()};
+    segment.payload = segment.bytes.last(segment.payload.size());
+    start += segment.bytes.size();
+  }
+}
+
+}  // namespace itemsets::closed
