@@ -63,27 +63,37 @@ void read_a_stream() {
   Shop shop("sales",
             fmt::format("SELECT batch, basket, item, utility FROM online_retail ORDER BY line LIMIT {}",
                         full_or_trial(500'000, 2000)));
-  Table table("reads", "Reading a stream over 500,000 lines of Online Retail",
-              {"k", "plain table ms", "stored answer ms", "stored / plain", "from scratch ms",
-               "after one sale ms", "after a sale / from scratch"});
+  Table stored_reads("stored_reads", "Reading a stream's stored answer",
+                     {"k", "plain table ms", "view ms", "ratio"});
+  Table fresh_reads(
+      "fresh_reads", "Reading after one sale, on a window of 500,000 lines of Online Retail",
+      {"k", "from scratch ms", "first read ms", "first / scratch", "later read ms", "later / scratch"});
   int sales = 0;
-  for (const int k : k_values()) {
-    shop.follow("batch_interval => '1 day', " + manual_stream("366", k));
-    const double plain = mean_read_seconds("SELECT * FROM " + store("same_rows", shop.top_k()));
-    const double stored = mean_read_seconds(shop.top_k());
-
+  const auto read_after_a_sale = [&](client::Connection& session) {
     shop.insert(
         fmt::format("SELECT (SELECT max(batch) FROM sales), 'new{}', item, 10 "
                     "FROM unnest('{{22423,85099B,85123A,22697,22699}}'::text[]) item",
                     ++sales));
-    const Measurement fresh = measure(digest(shop.top_k()));
+    return seconds_of([&] { session.execute(shop.top_k()); });
+  };
+  for (const int k : k_values()) {
+    shop.follow("batch_interval => '1 day', " + manual_stream("366", k));
+    const double plain = mean_read_seconds("SELECT * FROM " + store("same_rows", shop.top_k()));
+    const double stored = mean_read_seconds(shop.top_k());
+    stored_reads.add({k, milliseconds(plain), milliseconds(stored), at_most(2, stored / plain)});
+
+    std::optional<client::Connection> session;
+    const double first = median_of_runs([&] { return read_after_a_sale(session.emplace()); });
+    const double later = median_of_runs([&] { return read_after_a_sale(*session); });
     const Measurement scratch = measure(digest(shop.top_k_from_scratch(k)));
-    require_same(fresh.answer, scratch.answer, "a read after one sale");
-    table.add({k, milliseconds(plain), milliseconds(stored), at_most(2, stored / plain),
-               milliseconds(scratch.seconds), milliseconds(fresh.seconds),
-               at_most(0.2, fresh.seconds / scratch.seconds)});
+    require_same(session->execute(digest(shop.top_k())).text(), scratch.answer, "a read after a sale");
+    fresh_reads.add({k, milliseconds(scratch.seconds), milliseconds(first),
+                     at_most(0.2, first / scratch.seconds), milliseconds(later),
+                     at_most(0.2, later / scratch.seconds)});
   }
-  table.publish("The plain table holds the view's rows. After the sale, nothing refreshes the stream.");
+  stored_reads.publish("The plain table holds the view's rows.");
+  fresh_reads.publish(
+      "Each read follows a new sale, and nothing refreshes the stream. A first read is in a new session.");
 }
 
 void refresh_a_stream() {

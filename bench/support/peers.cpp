@@ -104,7 +104,8 @@ std::optional<PeerTime> run_dphim(const Workload& workload, int k) {
           .seconds;
     });
     const std::string all_above = call("top_k", store_value(lines), "NULL, min_utility => " + threshold);
-    require_same(fmt::format("{}", number_after("itemsets count:", read_file(scratch_file("itemsets")))),
+    const std::string itemsets = read_file(scratch_file("itemsets"));
+    require_same(std::to_string(std::count(itemsets.begin(), itemsets.end(), '#')),
                  std::to_string(database().execute(all_above).rows()), "DPHIM's number of itemsets");
   }
   return PeerTime{total, false};
