@@ -1,0 +1,222 @@
+
+-- Streams: from the stored batches to the batches that the snapshot sees. Nothing here writes, and every
+-- function is STABLE, so that all of it sees one snapshot.
+
+CREATE TYPE itemsets._batch AS (place int, group_key text, digest bigint, patches int, baskets itemsets.baskets);
+
+CREATE TYPE itemsets._slide AS (
+  timeline itemsets._timeline,
+  windows int[],           -- to be computed, each by the place of its last batch, oldest first
+  kept bigint[],           -- stored batches that are still right
+  fresh itemsets._batch[],  -- the others
+  history text[],          -- for a refresh
+  fingerprint bigint,      -- for a refresh
+  log_rows tid[]);         -- for a refresh
+
+CREATE FUNCTION itemsets._spans(bounds text[]) RETURNS TABLE (place int, span text[]) LANGUAGE sql IMMUTABLE AS $$
+  SELECT place::int, ARRAY[low, high]
+  FROM unnest(bounds[: cardinality(bounds) - 1], bounds[2:]) WITH ORDINALITY b(low, high, place)
+$$;
+
+CREATE FUNCTION itemsets._first_place(s itemsets.stream_definitions, last_place int) RETURNS int
+LANGUAGE sql IMMUTABLE RETURN greatest(last_place - s.window_size + 1, 1);
+
+-- The lines that meet a condition, by batch and group.
+CREATE FUNCTION itemsets._read_batches(s itemsets.stream_definitions, bounds text[], condition text,
+                                       parameter text[] DEFAULT '{}')
+RETURNS SETOF itemsets._batch LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN QUERY SELECT place, group_key, itemsets._digest(baskets), 0, baskets
+  FROM itemsets._query_as(itemsets._owner(s.id), s.search_path, format(
+    'SELECT place, %s, baskets
+     FROM (SELECT width_bucket(order_by, %L::%s[]) + 1 AS place, group_key,
+                  itemsets.collect(%s, item, utility) AS baskets
+           FROM %s WHERE kept AND %s GROUP BY 1, 2) batch',
+    itemsets._as_text('group_key', s.group_type), bounds[2 : cardinality(bounds) - 1], s.order_type,
+    itemsets._basket_key(itemsets._basket_parts(s.id)), itemsets._lines(s.id), condition), parameter)
+    q(place int, group_key text, baskets itemsets.baskets)
+  WHERE baskets IS NOT NULL;
+END $$;
+
+-- SQL for "in one of these batches".
+CREATE FUNCTION itemsets._in_places(s itemsets.stream_definitions, bounds text[], places int[]) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN (SELECT '(' || string_agg(itemsets._in_range(s, bounds[low], bounds[high + 1]), ' OR ') || ')'
+          FROM (SELECT min(place) AS low, max(place) AS high
+                FROM (SELECT place, place - row_number() OVER (ORDER BY place) AS run FROM unnest(places) place) p
+                GROUP BY run) runs);
+END $$;
+
+CREATE TYPE itemsets._changes AS (
+  key_count bigint,
+  keys itemsets.baskets,
+  condition text,  -- SQL for "in one of those baskets"...
+  fields text[]);  -- ...and its $1
+
+-- The baskets that the log names; NULL if any may have changed. The log holds columns, not the key made of them.
+CREATE FUNCTION itemsets._changes_of(s itemsets.stream_definitions) RETURNS itemsets._changes
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  parts text[] := itemsets._basket_parts(s.id);
+  width int;
+  key_columns text;
+  expressions text;
+  part_type text;
+  logged text;
+  single_keys text;
+  has_null_part boolean;
+  c itemsets._changes;
+BEGIN
+  SELECT count(*) FILTER (WHERE name = 'key'),
+         string_agg(format('fields[%s]::%s AS %s', field, format_type(type, -1), expression), ', ')
+           FILTER (WHERE name = 'key'),
+         string_agg(format('%s AS %s', expression, name), ', ') FILTER (WHERE name = ANY (parts)),
+         min(format_type(type, -1)) FILTER (WHERE name = 'basket_1')
+  INTO width, key_columns, expressions, part_type
+  FROM (SELECT *, row_number() OVER (PARTITION BY name ORDER BY ordinality) AS field
+        FROM itemsets._view_columns(itemsets._lines(s.id)) WITH ORDINALITY) v;
+  c.fields := itemsets._changed_keys(s.id, width);
+  IF c.fields IS NULL THEN RETURN NULL; END IF;
+  c.key_count := 0;
+  IF c.fields = '{}' THEN RETURN c; END IF;
+
+  logged := format('(SELECT DISTINCT %s FROM (SELECT %s FROM (SELECT %s FROM unnest($1) WITH ORDINALITY f(field, n) %s)
+                                                             f(fields)) logged) logged',
+    expressions, key_columns, CASE width WHEN 1 THEN 'ARRAY[field]' ELSE 'array_agg(field ORDER BY n)' END,
+    CASE WHEN width > 1 THEN format('GROUP BY (n - 1) / %s', width) END);
+  SELECT * INTO c.key_count, c.keys, single_keys, has_null_part
+  FROM itemsets._query_as(itemsets._owner(s.id), s.search_path, format(
+    'SELECT count(*), itemsets.collect(%1$s, 0), array_agg(basket_1)::text, bool_or(NOT %1$s IS NOT NULL) FROM %2$s',
+    itemsets._basket_key(parts), logged), c.fields) q(n bigint, keys itemsets.baskets, single text, nulls boolean);
+  IF cardinality(parts) = 1 THEN
+    -- A constant list is hashed, and reaches through GROUP BY to the indexes.
+    c.condition := format('basket_1 = ANY (%L::%s[])', single_keys, part_type);
+  ELSIF has_null_part THEN
+    RETURN NULL;  -- Such a row is a key, but equals nothing.
+  ELSE
+    c.condition := format('(%1$s) IN (SELECT %1$s FROM %2$s)', array_to_string(parts, ', '), logged);
+  END IF;
+  RETURN c;
+END $$;
+
+-- Takes the changed baskets out of the stored batches at `places`, and puts them back as they now are.
+CREATE FUNCTION itemsets._patch(s itemsets.stream_definitions, bounds text[], places int[], c itemsets._changes,
+                                OUT kept bigint[], OUT fresh itemsets._batch[])
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  added itemsets._batch[];
+BEGIN
+  IF c.keys IS NOT NULL THEN
+    added := ARRAY(SELECT b FROM itemsets._read_batches(
+      s, bounds, c.condition || ' AND ' || itemsets._in_places(s, bounds, places), c.fields) b);
+  END IF;
+  WITH stored AS (
+    SELECT p.place, b.* FROM itemsets.stream_batches b JOIN itemsets._spans(bounds) p USING (span)
+    WHERE b.id = s.id AND p.place IN (SELECT unnest(places))
+  ), paired AS MATERIALIZED (
+    SELECT coalesce(o.place, a.place) AS place, coalesce(o.group_key, a.group_key) AS group_key, o.batch_id,
+           coalesce(o.patches + 1, 0) AS patches, o.baskets AS old, a.baskets AS new,
+           a.place IS NOT NULL OR coalesce(itemsets.shares_baskets(o.baskets, c.keys), false) AS changed
+    FROM stored o FULL JOIN unnest(added) a ON o.place = a.place AND ARRAY[o.group_key] = ARRAY[a.group_key]
+  )
+  SELECT ARRAY(SELECT batch_id FROM paired WHERE NOT changed),
+         ARRAY(SELECT (place, group_key, itemsets._digest(merged), patches, merged)::itemsets._batch
+               FROM paired, LATERAL (SELECT itemsets.collect(part) AS merged
+                                     FROM (VALUES (itemsets.without_baskets(old, c.keys)), (new)) v(part)
+                                     WHERE changed) m
+               WHERE changed AND merged IS NOT NULL)
+  INTO kept, fresh;
+END $$;
+
+-- `state` is NULL to read everything from the source.
+CREATE FUNCTION itemsets._slide_from(s itemsets.stream_definitions, state itemsets.stream_states, depth int,
+                                     clock timestamptz, for_refresh boolean)
+RETURNS itemsets._slide LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  -- Each patch adds a segment to a batch, so a refresh sometimes reads it whole again.
+  most_patches CONSTANT int := 32;
+  changes itemsets._changes;
+  t itemsets._timeline;
+  last_place int;
+  reusable int[];
+  missing int[];
+  slide itemsets._slide;
+BEGIN
+  IF state.id IS NOT NULL THEN changes := itemsets._changes_of(s); END IF;
+  IF changes.key_count IS NULL THEN state := NULL; END IF;
+  t := itemsets._timeline_of(s, depth, clock, state.bounds, state.open_baskets + changes.key_count);
+  last_place := cardinality(t.bounds) - 1;
+  slide.timeline := t;
+  slide.windows := ARRAY(
+    SELECT place FROM itemsets._spans(t.bounds)
+    WHERE place >= greatest(t.first_batch, last_place - depth + 1) AND (place = last_place OR span[:1] NOT IN (
+      SELECT ARRAY[batch] FROM itemsets.stream_progress p, unnest(p.frozen) batch WHERE p.id = s.id))
+    ORDER BY place);
+
+  SELECT array_agg(place) FILTER (WHERE is_stored), array_agg(place) FILTER (WHERE NOT is_stored)
+  INTO reusable, missing
+  FROM (SELECT place, span IN (SELECT span FROM itemsets._spans(state.bounds))
+                      AND span NOT IN (SELECT span FROM itemsets.stream_batches
+                                       WHERE id = s.id AND for_refresh AND patches >= most_patches) AS is_stored
+        FROM itemsets._spans(t.bounds) WHERE place >= itemsets._first_place(s, slide.windows[1])) p;
+  IF reusable IS NOT NULL THEN
+    SELECT kept, fresh INTO slide.kept, slide.fresh FROM itemsets._patch(s, t.bounds, reusable, changes);
+  END IF;
+  IF missing IS NOT NULL THEN
+    slide.fresh := slide.fresh || ARRAY(
+      SELECT b FROM itemsets._read_batches(s, t.bounds, itemsets._in_places(s, t.bounds, missing)) b);
+  END IF;
+  RETURN slide;
+END $$;
+
+-- The batches behind those of the last `depth` windows that are not frozen.
+CREATE FUNCTION itemsets._slide_of(s itemsets.stream_definitions, depth int, for_refresh boolean DEFAULT false)
+RETURNS itemsets._slide LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  state itemsets.stream_states;
+  fingerprint bigint := CASE WHEN for_refresh THEN itemsets._fingerprint(s.id) END;
+  clock timestamptz := now();
+  patched boolean := false;
+  slide itemsets._slide;
+BEGIN
+  PERFORM itemsets._require_attached(s);
+  SELECT * INTO state FROM itemsets.stream_states WHERE id = s.id;
+  -- A transaction that began long ago must not move the stored window back.
+  IF for_refresh THEN clock := greatest(clock, state.valid_from); END IF;
+  IF itemsets._source_matches(s.id, state.fingerprint) THEN
+    BEGIN
+      slide := itemsets._slide_from(s, state, depth, clock, for_refresh);
+      -- A partition can be attached while its parent is being read.
+      patched := itemsets._source_matches(s.id, state.fingerprint);
+    EXCEPTION WHEN data_exception OR plpgsql_error OR integrity_constraint_violation THEN
+      NULL;  -- Perhaps on the logged key of a row that has since been mended. If not, it fails again below.
+    END;
+  END IF;
+  IF NOT patched THEN slide := itemsets._slide_from(s, NULL, depth, clock, for_refresh); END IF;
+  IF for_refresh THEN
+    slide.fingerprint := CASE WHEN fingerprint = itemsets._fingerprint(s.id) THEN fingerprint END;
+    slide.log_rows := itemsets._log_rows(s.id);
+  END IF;
+  RETURN slide;
+END $$;
+
+-- The window that ends with the batch at `last_place`, by group. An ungrouped stream always has its one row.
+CREATE FUNCTION itemsets._window(s itemsets.stream_definitions, slide itemsets._slide, last_place int)
+RETURNS TABLE (group_key text, digest numeric, baskets itemsets.baskets) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  first_place int := itemsets._first_place(s, last_place);
+  bounds text[] := (slide.timeline).bounds[first_place : last_place + 1];
+BEGIN
+  RETURN QUERY
+  SELECT batch.group_key, sum(batch.digest), itemsets.collect(batch.baskets)
+  FROM (SELECT b.group_key, b.digest, b.baskets FROM itemsets.stream_batches b
+        WHERE b.id = s.id AND b.batch_id IN (SELECT unnest(slide.kept))
+          AND b.span IN (SELECT span FROM itemsets._spans(bounds))
+        UNION ALL
+        SELECT f.group_key, f.digest, f.baskets FROM unnest(slide.fresh) f
+        WHERE f.place BETWEEN first_place AND last_place
+        UNION ALL
+        SELECT NULL, 0, NULL WHERE s.group_by IS NULL) batch
+  GROUP BY batch.group_key;
+END $$;

@@ -1,0 +1,150 @@
+
+-- Streams: storing the answer, by hand or in the background.
+
+CREATE FUNCTION itemsets._is_current(stream bigint) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN coalesce((SELECT itemsets._stored_is_current(id, fingerprint, valid_from, valid_until)
+                   FROM itemsets.stream_states WHERE id = stream), false);
+END $$;
+
+CREATE FUNCTION itemsets._store_answers(s itemsets.stream_definitions, slide itemsets._slide) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  answers itemsets.stream_answers[] := itemsets._answers(s, slide, '{top_k, top_k_items, stats, events}');
+  history text[] := slide.history;
+  home text := itemsets._schema(s);
+BEGIN
+  IF EXISTS (SELECT FROM (SELECT * FROM unnest(answers) WHERE NOT frozen) new
+             FULL JOIN (SELECT * FROM itemsets.stream_answers WHERE id = s.id AND NOT frozen) old
+               ON ARRAY[new.group_key] = ARRAY[old.group_key]
+             WHERE (new.window_start, new.window_end, new.top_k, new.stats, new.events)
+                   IS DISTINCT FROM (old.window_start, old.window_end, old.top_k, old.stats, old.events)) THEN
+    PERFORM pg_notify('itemsets', CASE home WHEN 'public' THEN s.name ELSE home || '.' || s.name END);
+  END IF;
+  DELETE FROM itemsets.stream_answers WHERE id = s.id AND NOT frozen;
+  INSERT INTO itemsets.stream_answers SELECT * FROM unnest(answers);
+
+  UPDATE itemsets.stream_progress SET frozen = history, cuts = coalesce((slide.timeline).cuts, cuts)
+  WHERE id = s.id AND (frozen, cuts) <> (history, coalesce((slide.timeline).cuts, cuts));
+  IF NOT FOUND THEN RETURN; END IF;
+  DELETE FROM itemsets.stream_answers
+  WHERE id = s.id AND frozen AND last_batch NOT IN (SELECT ARRAY[batch] FROM unnest(history) batch);
+  UPDATE itemsets.stream_answers SET top_k = itemsets._with_previous(top_k, NULL)
+  WHERE id = s.id AND frozen AND last_batch = history[:1];
+END $$;
+
+-- Keeps the batches of the current window, and returns their bounds.
+CREATE FUNCTION itemsets._store_batches(s itemsets.stream_definitions, slide itemsets._slide) RETURNS text[]
+LANGUAGE plpgsql AS $$
+DECLARE
+  first_place int := itemsets._first_place(s, cardinality((slide.timeline).bounds) - 1);
+  bounds text[] := (slide.timeline).bounds[first_place:];
+BEGIN
+  DELETE FROM itemsets.stream_batches
+  WHERE id = s.id AND (batch_id NOT IN (SELECT unnest(slide.kept))
+                       OR span NOT IN (SELECT span FROM itemsets._spans(bounds)));
+  INSERT INTO itemsets.stream_batches (id, span, group_key, digest, patches, baskets)
+  SELECT s.id, p.span, f.group_key, f.digest, f.patches, f.baskets
+  FROM unnest(slide.fresh) f JOIN itemsets._spans(bounds) p ON p.place = f.place - first_place + 1;
+  RETURN bounds;
+END $$;
+
+-- Compresses the batches that are no longer filling. Links come from the whole window, and finding them costs
+-- more than a slide, so it waits until they make up a quarter of it.
+CREATE FUNCTION itemsets._compress_batches(stream bigint, bounds text[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  filling text[] := bounds[cardinality(bounds) - 1 :];
+  due record;
+  whole itemsets.baskets;
+BEGIN
+  FOR due IN
+    SELECT group_key, array_agg(batch_id) FILTER (WHERE is_due) AS batches
+    FROM (SELECT *, NOT compressed AND span <> filling AND pg_column_size(baskets) >= 2048 AS is_due
+          FROM itemsets.stream_batches WHERE id = stream) b
+    GROUP BY group_key HAVING 4 * count(*) FILTER (WHERE is_due) >= count(*)
+  LOOP
+    SELECT itemsets.collect(baskets) INTO whole FROM itemsets.stream_batches
+    WHERE id = stream AND group_key IS NOT DISTINCT FROM due.group_key;
+    UPDATE itemsets.stream_batches SET baskets = itemsets.compress(baskets, whole), compressed = true
+    WHERE id = stream AND batch_id = ANY (due.batches);
+  END LOOP;
+END $$;
+
+-- The stream must be locked.
+CREATE FUNCTION itemsets._refresh(s itemsets.stream_definitions) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  started timestamptz := clock_timestamp();
+  slide itemsets._slide;
+  stored_bounds text[];
+BEGIN
+  PERFORM itemsets._use_time_zone(s);
+  -- Fails, as it must, if this transaction's snapshot is older than the last refresh.
+  INSERT INTO itemsets.stream_states (id) VALUES (s.id) ON CONFLICT (id) DO UPDATE SET last_error = NULL;
+  -- Rolling back lets go of the source, so that a TRUNCATE, and the sales behind it, do not wait for mining.
+  BEGIN
+    IF NOT itemsets._is_current(s.id) THEN slide := itemsets._slide_of(s, s.keep_history, for_refresh => true); END IF;
+    IF slide.windows IS NOT NULL THEN slide.history := itemsets._history(s, slide); END IF;
+    RAISE SQLSTATE 'IS000';
+  EXCEPTION WHEN SQLSTATE 'IS000' THEN
+    IF slide.windows IS NULL THEN RETURN; END IF;
+  END;
+
+  PERFORM itemsets._store_answers(s, slide);
+  stored_bounds := itemsets._store_batches(s, slide);
+  PERFORM itemsets._compress_batches(s.id, stored_bounds);
+  PERFORM itemsets._delete_log_rows(slide.log_rows);
+  UPDATE itemsets.stream_states
+  SET fingerprint = slide.fingerprint, bounds = stored_bounds, open_baskets = (slide.timeline).open_baskets,
+      valid_from = (slide.timeline).valid_from, valid_until = (slide.timeline).valid_until,
+      refreshed_at = CASE current_setting('transaction_isolation') WHEN 'read committed' THEN started ELSE now() END,
+      refresh_ms = 1000 * extract(epoch FROM clock_timestamp() - started)
+  WHERE id = s.id;
+END $$;
+
+CREATE FUNCTION itemsets._do_refresh(caller oid, schemas name[], arguments jsonb) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  s itemsets.stream_definitions := itemsets._find_owned(caller, schemas, arguments->>'name');
+BEGIN
+  s := itemsets._lock(s.id, (arguments->>'wait')::boolean IS NOT false);
+  IF s.id IS NULL THEN RETURN false; END IF;
+  PERFORM itemsets._refresh(s);
+  RETURN true;
+END $$;
+
+CREATE FUNCTION itemsets._do_next_stream(caller oid, schemas name[], arguments jsonb) RETURNS bigint
+LANGUAGE sql STABLE AS $$
+  SELECT min(id) FROM itemsets.stream_definitions
+  WHERE id > (arguments->>'id')::bigint AND refresh = 'background' AND NOT suspended
+    AND itemsets._is_superuser(caller)
+$$;
+
+-- The worker's turn at one stream. False if something was in its way.
+CREATE FUNCTION itemsets._do_background_refresh(caller oid, schemas name[], arguments jsonb) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  stream bigint := arguments->>'id';
+  is_due boolean;
+  s itemsets.stream_definitions;
+BEGIN
+  IF NOT itemsets._is_superuser(caller) THEN RETURN NULL; END IF;
+  BEGIN
+    -- Without its triggers, as in the middle of a restore, the source may not be whole.
+    is_due := NOT itemsets._is_current(stream)
+              AND (itemsets._source_problem(stream) IS NULL OR itemsets._log_rows(stream) <> '{}');
+    RAISE SQLSTATE 'IS000';
+  EXCEPTION WHEN SQLSTATE 'IS000' THEN
+    IF NOT is_due THEN RETURN true; END IF;
+  END;
+  s := itemsets._lock(stream, wait => false);
+  IF s.id IS NULL THEN RETURN false; END IF;
+  IF NOT s.suspended THEN PERFORM itemsets._refresh(s); END IF;
+  RETURN true;
+EXCEPTION
+  WHEN lock_not_available OR deadlock_detected THEN
+    RETURN false;
+  WHEN OTHERS THEN
+    INSERT INTO itemsets.stream_states (id, last_error) SELECT id, SQLERRM FROM itemsets._lock(stream, false)
+    WHERE id IS NOT NULL ON CONFLICT (id) DO UPDATE SET last_error = excluded.last_error;
+    RETURN true;
+END $$;
