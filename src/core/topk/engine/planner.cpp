@@ -63,6 +63,7 @@ bool Planner::plan(const NodeTally& node, std::span<const ColumnTally> columns, 
     live_.push_back(column);
     effects_.add(tally.effect);
   }
+  if (live_.size() < room().least) return false;
   const Utility bound = node.gains + effects_.sum();
   if (!promising(bound, 0) || !is_frequent(node.support, bound)) return false;
 

@@ -1,0 +1,139 @@
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include "core/baskets/edit.hpp"
+#include "core/baskets/sort_lines.hpp"
+#include "core/support.hpp"
+
+namespace itemsets::testing {
+namespace {
+
+using Sums = std::vector<std::pair<std::pair<int64_t, int64_t>, Utility>>;
+
+Sums sums_of(const Lines& lines) {
+  std::map<std::pair<int64_t, int64_t>, Utility> sums;
+  for (const Line& line : lines) sums[{line.basket, line.item}] += line.utility;
+  return {sums.begin(), sums.end()};
+}
+
+// In the batch's own order, counted in 10^-decimals.
+Sums sums_of(const Batch& batch, int decimals = 0) {
+  Sums sums;
+  for (size_t basket = 0; basket < batch.basket_count(); ++basket)
+    for (uint32_t line = batch.starts[basket]; line < batch.starts[basket + 1]; ++line)
+      sums.push_back({{batch.keys[basket].order, batch.item_names[batch.items[line]].order},
+                      rescaled({batch.utilities[line], batch.decimals}, decimals)});
+  return sums;
+}
+
+TEST(Baskets, AnyOrderAndAnySplitGiveOneBatch) {
+  for (int seed = 0; seed < 200; ++seed) {
+    Random random(seed);
+    Lines lines = random_lines(random, random_shop(random, 30), between(random, 1, seed < 5 ? 1500 : 30));
+    // Keys close together are ranked by a table, and the others by hashing or sorting.
+    const int64_t spread = seed % 2 == 0 ? 1 : -1'000'000'007;
+    for (Line& line : lines) line.basket *= spread;
+    const Batch batch = batch_of(lines);
+    ASSERT_EQ(sums_of(batch), sums_of(lines)) << "seed " << seed;
+    std::ranges::shuffle(lines, random);
+    ASSERT_EQ(batch_of(lines), batch) << "seed " << seed;
+    std::vector<Lines> parts(3);
+    for (const Line& line : lines) parts[random() % parts.size()].push_back(line);
+    const Bytes bytes = value_of(parts);
+    ASSERT_EQ(decode(Value(bytes)), batch) << "seed " << seed;
+  }
+}
+
+TEST(Baskets, ACollectorIsAQueue) {
+  Random random(1);
+  const Lines lines = random_lines(random, {12, 50, -5, 20}, 200);
+  std::pmr::unsynchronized_pool_resource memory;
+  Collector collector(&memory);
+  Catalogue catalogue(NameKind::integer);
+  for (int item = 0; item < 12; ++item) catalogue.names.push_back({item, {}});
+  auto oldest = lines.begin();
+  for (auto next = lines.begin(); next != lines.end();) {
+    collector.add({next->basket, {}}, next->item, {next->utility, 0});
+    ++next;
+    for (int drops = chance(random, 2) ? 60 : 0; drops > 0 && oldest != next; --drops, ++oldest)
+      collector.drop_oldest();
+    ASSERT_EQ(sums_of(collector.batch(NameKind::integer, catalogue)), sums_of(Lines(oldest, next)));
+  }
+}
+
+TEST(Baskets, EveryVectorVersionSortsLines) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    Random random(1);
+    for (const uint32_t size : {0, 1, 2, 15, 16, 17, 64, 255, 1024, 1025}) {
+      for (const int highest : {100, 2'000'000, 2'000'000'000}) {
+        std::vector<ItemId> items(size);
+        std::vector<Utility> utilities(size);
+        for (size_t line = 0; line < size; ++line)
+          utilities[line] = -Utility{items[line] = between(random, 0, highest)};
+        std::vector<ItemId> expected = items;
+        std::ranges::sort(expected);
+        const bool repeats = sort_lines(std::array{0U, size}, items.data(), utilities.data());
+        EXPECT_EQ(items, expected) << hwy::TargetName(target);
+        EXPECT_EQ(repeats, std::ranges::adjacent_find(expected) != expected.end());
+        for (size_t line = 0; line < size; ++line) ASSERT_EQ(utilities[line], -Utility{items[line]});
+      }
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(Names, NumericsAscendByValueAndTextByBytes) {
+  const auto ascends = [](NameKind kind, std::initializer_list<std::string_view> texts) {
+    Names names(kind);
+    for (const std::string_view text : texts) names.push_back(name_of(kind, text));
+    return names.is_ascending();
+  };
+  EXPECT_TRUE(ascends(NameKind::numeric, {"-Infinity", "-10", "-9.5", "-9", "-0.25", "-0.2", "0", "0.05",
+                                          "0.5", "2", "10", "10.01", "Infinity", "NaN"}));
+  EXPECT_TRUE(ascends(NameKind::text, {"", "10", "9", "B", "a", "abcdefg", "abcdefgh", "abcdefgi", "é"}));
+  EXPECT_FALSE(ascends(NameKind::text, {"abcdefgh", "abcdefgh"}));
+}
+
+TEST(Names, AreReadAsUsersWriteThem) {
+  const auto read = [](NameKind kind, std::string_view written) {
+    std::string storage;
+    const auto name = parse_name(kind, written, storage);
+    return name ? to_text(kind, *name) : "none";
+  };
+  EXPECT_EQ(read(NameKind::integer, "+007"), "7");
+  EXPECT_EQ(read(NameKind::integer, "7.5"), "none");
+  EXPECT_EQ(read(NameKind::integer, "9223372036854775808"), "none");
+  EXPECT_EQ(read(NameKind::numeric, "-.50"), "-0.5");
+  EXPECT_EQ(read(NameKind::numeric, "-0.00"), "0");
+  EXPECT_EQ(read(NameKind::numeric, "tea"), "none");
+  EXPECT_EQ(read(NameKind::text, "007"), "007");
+}
+
+TEST(Edit, ScalingRoundsHalvesAwayFromZero) {
+  const Batch batch = batch_of({{1, 1, 5}, {1, 2, -5}, {1, 3, 4}}, 6);
+  EXPECT_EQ(sums_of(scaled(batch, 0.1), 6), (Sums{{{1, 1}, 1}, {{1, 2}, -1}, {{1, 3}, 0}}));
+  EXPECT_EQ(sums_of(scaled(batch, -2e6)), (Sums{{{1, 1}, -10}, {{1, 2}, 10}, {{1, 3}, -8}}));
+  EXPECT_EQ(total_utility(scaled(batch, 1e-300)), 0);
+  EXPECT_EQ(error_of([&] { scaled(batch, 1e300); }), ErrorKind::overflow);
+}
+
+TEST(Edit, RemovingBasketsMatchesCollectingWithoutThem) {
+  for (int seed = 0; seed < 100; ++seed) {
+    Random random(seed);
+    const Shop shop = random_shop(random, 6);
+    std::vector<Lines> parts{random_lines(random, shop, 5), random_lines(random, shop, 5, 4)};
+    const Lines keys{{between(random, 0, 15), 0, 0}, {between(random, 0, 15), 0, 0}};
+    const Bytes value = value_of(parts);
+    const Bytes unwanted = value_of({keys});
+    size_t removed = 0;
+    for (Lines& part : parts)
+      removed += std::erase_if(
+          part, [&](const Line& line) { return std::ranges::count(keys, line.basket, &Line::basket) > 0; });
+    ASSERT_EQ(without_baskets(Value(value), Value(unwanted)), value_of(parts)) << "seed " << seed;
+    ASSERT_EQ(shares_baskets(Value(value), Value(unwanted)), removed > 0) << "seed " << seed;
+  }
+}
+
+}  // namespace
+}  // namespace itemsets::testing
