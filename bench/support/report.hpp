@@ -14,9 +14,9 @@ std::string figure(double value);
 std::string milliseconds(double seconds);
 
 struct Cell {
-  Cell(std::string value) : text(std::move(value)) {}  // NOLINT(google-explicit-constructor)
-  Cell(const char* value) : text(value) {}             // NOLINT(google-explicit-constructor)
-  Cell(int value) : text(std::to_string(value)) {}     // NOLINT(google-explicit-constructor)
+  Cell(std::string value) : text(std::move(value)) {}
+  Cell(const char* value) : text(value) {}
+  Cell(int value) : text(std::to_string(value)) {}
 
   std::string text;
   bool misses_target = false;
