@@ -18,7 +18,7 @@ test:
 	+@$(RUN) test/run
 
 test-all:
-	@scripts/install-packages test
+	@scripts/install-packages test bench
 	+@$(RUN) THOROUGH=1 test/run
 
 $(SUITES:%=test-%): test-%:

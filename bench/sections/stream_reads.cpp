@@ -117,7 +117,9 @@ void refresh_a_stream() {
                  milliseconds(from_lines), at_most(0.1, mean / from_lines), milliseconds(from_value)});
     }
   }
-  table.publish("The mean of 100 refreshes, or of those that fit the time limit. Afresh is top_k alone.");
+  table.publish(
+      "The mean of 100 refreshes, or of those that fit the time limit. A refresh stores all views, the "
+      "statistics included; afresh is top_k alone.");
 }
 
 void refresh_over_history() {
@@ -139,7 +141,7 @@ void refresh_over_history() {
   };
   const double without = refresh_seconds(0);
   const double with = refresh_seconds(older_lines);
-  store("sales", "SELECT");
+  database().execute("DROP TABLE sales");
 
   Table table("history", "A refresh and the table's history", {"older lines", "refresh ms", "ratio"});
   table.add({0, milliseconds(without), "1"});

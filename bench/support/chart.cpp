@@ -2,20 +2,25 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "bench/support/process.hpp"
 #include "bench/support/report.hpp"
 
 namespace itemsets::bench {
 
 void draw_chart(const std::string& name, const Axes& axes, const std::vector<Panel>& panels) {
+  const std::size_t columns = std::min<std::size_t>(panels.size(), 3);
+  const std::size_t rows = (panels.size() + columns - 1) / columns;
   std::string script = fmt::format(
-      "set terminal svg size {},320 font 'sans-serif,12' noenhanced background 'white'\n"
+      "set terminal svg size {},{} font 'sans-serif,12' noenhanced background 'white'\n"
       "set output '{}'\n"
       "set xlabel '{}'; set ylabel '{}'; set logscale {}\n"
-      "set key below horizontal samplen 1; set border 3; set tics nomirror; set grid ytics\n"
-      "set multiplot layout 1,{}\n",
-      360 * panels.size(), output_file(name + ".svg").string(), axes.x_label, axes.y_label, axes.logarithmic,
-      panels.size());
+      "set key below horizontal samplen 1 width -1 font ',10'; set border 3; set tics nomirror; set grid "
+      "ytics\n"
+      "set multiplot layout {},{}\n",
+      380 * columns, 330 * rows, output_file(name + ".svg").string(), axes.x_label, axes.y_label,
+      axes.logarithmic, rows, columns);
   for (const Panel& panel : panels) {
     std::string plots;
     std::string data;
