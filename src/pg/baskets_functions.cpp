@@ -3,6 +3,7 @@
 
 #include "core/baskets/edit.hpp"
 #include "core/baskets/inspector.hpp"
+#include "core/links/compress.hpp"
 #include "pg/call_site.hpp"
 #include "pg/datums.hpp"
 #include "pg/rows.hpp"
@@ -66,7 +67,7 @@ SQL_FUNCTION(itemsets_describe) {
   return guard_limited([&] {
     const Value value(bytes);
     const Batch batch = decode(value);
-    const int64_t saved_bytes = 0;
+    const int64_t saved = saved_bytes(value);
     return call([&] {
       Row row;
       row.add(Int64GetDatum(batch.basket_count()))
@@ -74,7 +75,7 @@ SQL_FUNCTION(itemsets_describe) {
           .add(Int64GetDatum(batch.item_names.size()))
           .add(numeric_datum(total_utility(batch), batch.decimals))
           .add(Int64GetDatum(static_cast<int64>(bytes.size())))
-          .add(Int64GetDatum(saved_bytes));
+          .add(Int64GetDatum(saved));
       return composite_datum(fcinfo, row);
     });
   });

@@ -54,6 +54,7 @@ class Names {
   NameKind kind() const { return kind_; }
   uint32_t size() const { return static_cast<uint32_t>(orders_.size()); }
   const Vector<int64_t>& orders() const { return orders_; }
+  size_t text_bytes() const { return text_.size(); }
 
   Name operator[](size_t index) const {
     if (kind_ == NameKind::integer) return {orders_[index], {}};

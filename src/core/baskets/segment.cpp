@@ -1,5 +1,6 @@
 #include "core/baskets/segment.hpp"
 
+#include "core/baskets/linked.hpp"
 #include "core/runtime/threads.hpp"
 
 namespace itemsets {
@@ -30,10 +31,7 @@ Batch decode_plain(const Segment& segment) {
   Batch batch;
   batch.keys = in.names(segment.key_kind, segment.basket_count);
   batch.item_names = in.names(segment.item_kind, segment.item_count);
-  const auto sizes = in.column<uint32_t>(segment.basket_count);
-  batch.starts.resize(sizes.size() + 1);
-  for (size_t basket = 0; basket < sizes.size(); ++basket)
-    batch.starts[basket + 1] = batch.starts[basket] + sizes[basket];
+  batch.starts = starts_from_sizes(in.column<uint32_t>(segment.basket_count), segment.line_count);
   checkpoint();
   batch.items = in.column<ItemId>(segment.line_count);
   checkpoint();
@@ -81,16 +79,19 @@ Segment read_segment(Reader& in) {
   std::memcpy(&segment.fingerprint, in.bytes(sizeof segment.fingerprint).data(), sizeof segment.fingerprint);
   Reader header(in.bytes(content_size));
   segment.bytes = from.first(from.size() - in.rest().size());
-  segment.encoding = static_cast<Encoding>(read_between(header, 0, static_cast<uint8_t>(Encoding::plain)));
+  segment.encoding = static_cast<Encoding>(read_between(header, 0, static_cast<uint8_t>(Encoding::linked)));
   segment.key_kind = read_kind(header);
   segment.item_kind = read_kind(header);
   segment.decimals = static_cast<int>(read_between(header, 0, max_decimals));
-  // A line takes at least a byte, so a small value cannot demand much memory.
-  segment.line_count = read_between(header, 1, std::min<uint64_t>(max_lines, content_size));
+  segment.line_count = read_between(header, 1, max_lines);
   segment.basket_count = read_between(header, 1, segment.line_count);
   segment.item_count = read_between(header, 1, segment.line_count);
   segment.turnover = static_cast<Utility>(read_between(header, 0, turnover_limit - 1));
   segment.payload = header.rest();
+  // So a small value cannot demand much memory.
+  const size_t lines_per_byte = segment.encoding == Encoding::plain ? 1 : max_lines_per_byte;
+  require_intact(segment.line_count <= lines_per_byte * segment.payload.size(),
+                 "it has too many lines for its size");
   return segment;
 }
 
@@ -125,10 +126,7 @@ void write_plain_segment(const Batch& batch, Bytes& out) {
   Writer writer(payload);
   writer.names(batch.keys);
   writer.names(batch.item_names);
-  Vector<uint32_t> sizes(batch.basket_count());
-  for (size_t basket = 0; basket < sizes.size(); ++basket)
-    sizes[basket] = batch.starts[basket + 1] - batch.starts[basket];
-  writer.column(sizes);
+  writer.column(sizes_from_starts(batch.starts));
   checkpoint();
   writer.column(batch.items, 1);
   checkpoint();
@@ -140,7 +138,7 @@ Batch decode(const Segment& segment) {
   const ByteSpan content = content_of(segment);
   require_intact(hash_bytes(content.data(), content.size()) == segment.fingerprint,
                  "a checksum does not match");
-  Batch batch = decode_plain(segment);
+  Batch batch = segment.encoding == Encoding::plain ? decode_plain(segment) : decode_linked(segment);
   batch.decimals = segment.decimals;
   check_baskets(batch);
   check_utilities(batch, segment);
@@ -148,6 +146,7 @@ Batch decode(const Segment& segment) {
 }
 
 Names decode_keys(const Segment& segment) {
+  if (segment.encoding == Encoding::linked) return decode_linked_keys(segment);
   return Reader(segment.payload).names(segment.key_kind, segment.basket_count);
 }
 

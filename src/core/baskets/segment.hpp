@@ -7,7 +7,7 @@
 namespace itemsets {
 
 // The numbers are stored in values.
-enum class Encoding : uint8_t { plain = 0 };
+enum class Encoding : uint8_t { plain = 0, linked = 1 };
 
 // A view of stored bytes. Only the header has been checked.
 struct Segment {

@@ -24,6 +24,17 @@ inline void require_intact(bool holds, const char* what_otherwise) {
   if (!holds) throw_damaged(what_otherwise);
 }
 
+// Numbers near zero, of either sign, as small unsigned ones.
+inline uint64_t folded(int64_t value) {
+  return static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63);
+}
+inline int64_t unfolded(uint64_t value) { return static_cast<int64_t>(value >> 1 ^ (0 - (value & 1))); }
+
+// Lists of names as both encodings see them. What is read is checked to ascend and to be well formed.
+Vector<uint64_t> gaps_between(const Names& integers);
+Names names_from_gaps(int64_t first, const Vector<uint64_t>& gaps);
+Names names_from_texts(NameKind kind, const Vector<uint32_t>& lengths, std::string_view texts);
+
 // Calls use(T{}) with the unsigned type of that many bytes.
 template <class Use>
 void with_width(uint8_t width, const Use& use) {
@@ -46,9 +57,7 @@ class Writer {
     for (; value >= 0x80; value >>= 7) byte(static_cast<uint8_t>(value | 0x80));
     byte(static_cast<uint8_t>(value));
   }
-  void signed_varint(int64_t value) {
-    varint(static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63));
-  }
+  void signed_varint(int64_t value) { varint(folded(value)); }
 
   // Integers as offsets from their least, in the fewest bytes each that is at least `min_width`.
   template <class T>
@@ -111,10 +120,12 @@ class Reader {
     }
     throw_damaged("a number is too long");
   }
-  int64_t signed_varint() {
-    const uint64_t folded = varint();
-    return static_cast<int64_t>(folded >> 1 ^ (0 - (folded & 1)));
+  uint64_t varint_up_to(uint64_t highest) {
+    const uint64_t value = varint();
+    require_intact(value <= highest, "a number is out of range");
+    return value;
   }
+  int64_t signed_varint() { return unfolded(varint()); }
 
   // Values wrap to T; the caller checks their range.
   template <class T>

@@ -1,0 +1,102 @@
+#include "core/links/candidates.hpp"
+
+#include <array>
+
+namespace itemsets {
+namespace {
+
+constexpr size_t max_sampled_lines = size_t{1} << 20;
+constexpr uint64_t orderings = 3;
+
+// Distinct itemsets, each with a guess at the lines that it would replace.
+class Tally {
+ public:
+  void add(std::span<const ItemId> items, size_t baskets) {
+    if (items.size() < 2) return;
+    // Should two hashes ever collide, a candidate is lost and nothing else.
+    const auto [place, is_new] =
+        places_.try_emplace(hash_bytes(items.data(), items.size_bytes()), promise_.size());
+    if (is_new) {
+      itemsets_.push_back(items);
+      promise_.emplace_back(0, place->second);
+    }
+    promise_[place->second].first += (items.size() - 1) * (baskets - 1);
+  }
+
+  Lists best_first() && {
+    sort_with_checkpoints(promise_, std::greater());
+    Lists sorted;
+    sorted.members.reserve(itemsets_.members.size());
+    for (const auto& [promise, place] : promise_) {
+      checkpoint();
+      sorted.push_back(itemsets_[place]);
+    }
+    return sorted;
+  }
+
+ private:
+  Lists itemsets_;
+  Vector<std::pair<uint64_t, uint32_t>> promise_;
+  HashMap<uint64_t, uint32_t> places_;
+};
+
+// Drawn by hash, since every n-th basket could follow a rhythm in the data.
+Vector<Count> sample_baskets(const Batch& batch) {
+  Vector<Count> sample;
+  for (Count basket = 0; basket < batch.basket_count(); ++basket) {
+    checkpoint(basket);
+    if (batch.items_of(basket).size() >= 2 && WordHash()(basket) % batch.line_count() < max_sampled_lines)
+      sample.push_back(basket);
+  }
+  return sample;
+}
+
+// Sorts by four min-hashes: the more two baskets overlap, the likelier they are to end up side by side.
+void bring_alike_together(const Batch& batch, uint64_t seed, Vector<Count>& baskets) {
+  using Hashes = std::array<int16_t, 4>;
+  Vector<std::pair<uint64_t, Count>> signed_baskets;
+  signed_baskets.reserve(baskets.size());
+  for (const Count basket : baskets) {
+    checkpoint();
+    Hashes least{INT16_MAX, INT16_MAX, INT16_MAX, INT16_MAX};
+    for (const ItemId item : batch.items_of(basket)) {
+      const auto hashes = std::bit_cast<Hashes>(hash_bytes(&item, sizeof item, seed));
+      for (size_t lane = 0; lane < least.size(); ++lane) least[lane] = std::min(least[lane], hashes[lane]);
+    }
+    signed_baskets.emplace_back(std::bit_cast<uint64_t>(least), basket);
+  }
+  sort_with_checkpoints(signed_baskets);
+  std::ranges::transform(signed_baskets, baskets.begin(), [](const auto& entry) { return entry.second; });
+}
+
+// Intersects neighbours, then neighbouring intersections, and so on up.
+void intersect_neighbours(const Batch& batch, const Vector<Count>& baskets, Tally& tally) {
+  Lists level;
+  for (const Count basket : baskets) level.push_back(batch.items_of(basket));
+  for (size_t baskets_each = 2; level.size() > 1; baskets_each *= 2) {
+    Lists above;
+    for (size_t left = 0; left < level.size(); left += 2) {
+      checkpoint();
+      // An odd one out meets the one before it.
+      const size_t right = left + 1 < level.size() ? left + 1 : left - 1;
+      std::ranges::set_intersection(level[left], level[right], std::back_inserter(above.members));
+      above.close();
+      tally.add(above[left / 2], baskets_each);
+    }
+    level = std::move(above);
+  }
+}
+
+}  // namespace
+
+Lists candidate_links(const Batch& batch) {
+  Vector<Count> baskets = sample_baskets(batch);
+  Tally tally;
+  for (uint64_t seed = 0; seed < orderings; ++seed) {
+    bring_alike_together(batch, seed, baskets);
+    intersect_neighbours(batch, baskets, tally);
+  }
+  return std::move(tally).best_first();
+}
+
+}  // namespace itemsets
