@@ -23,6 +23,9 @@ CREATE FUNCTION itemsets._source_tables(view_id regclass, owner_id oid)
 RETURNS TABLE (table_id regclass, key_columns text[], read_columns text[], order_by text)
 AS 'MODULE_PATHNAME', 'itemsets_source_tables' LANGUAGE c STABLE STRICT ROWS 3;
 
+CREATE FUNCTION itemsets._check_type(argument text, type regtype) RETURNS void
+AS 'MODULE_PATHNAME', 'itemsets_check_type' LANGUAGE c STABLE STRICT;
+
 CREATE FUNCTION itemsets._fingerprint(id bigint) RETURNS bigint
 AS 'MODULE_PATHNAME', 'itemsets_fingerprint' LANGUAGE c STABLE STRICT;
 CREATE FUNCTION itemsets._source_matches(id bigint, fingerprint bigint) RETURNS boolean

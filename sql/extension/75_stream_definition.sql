@@ -88,12 +88,7 @@ BEGIN
           itemsets._require(bool_and(c.collisdeterministic), 'it has a nondeterministic collation',
                             'Add COLLATE "default".')
   FROM unnest(parts) p JOIN pg_collation c ON c.oid = p.collation_id;
-  -- The miner judges its own types.
-  PERFORM FROM itemsets._query_as(itemsets._owner(s.id), s.search_path, format(CASE argument
-      WHEN 'basket' THEN 'SELECT itemsets.collect(%s, 1)' WHEN 'item' THEN 'SELECT itemsets.collect(1, %s)'
-      WHEN 'utility' THEN 'SELECT itemsets.collect(1, 1, %s)' END,
-    itemsets._basket_key(ARRAY(SELECT 'NULL::' || format_type(p.type, -1) FROM unnest(parts) p))))
-    q(b itemsets.baskets);
+  PERFORM itemsets._check_type(argument, p.type) FROM unnest(parts) p;
   RAISE SQLSTATE 'IS000';
 EXCEPTION
   WHEN SQLSTATE 'IS000' THEN

@@ -75,6 +75,8 @@ BEGIN
   EXECUTE format('ALTER VIEW %s SET SCHEMA itemsets', lines);
   PERFORM itemsets._make_private(itemsets._lines(s.id));
   PERFORM itemsets._create_triggers(s);
+  PERFORM itemsets._fail('feature_not_supported', 'source: a stream cannot follow this: ' || problem)
+  FROM itemsets._source_problem(s.id) problem WHERE problem IS NOT NULL;  -- in a partition
   RETURN s;
 END $$;
 

@@ -16,7 +16,7 @@ SELECT itemsets.create_stream('s', 'outer_view', 'basket::int', 'item', 'worth(a
 CREATE VIEW totals AS
 SELECT (SELECT utility FROM s_stats) AS shown, (SELECT sum(worth(amount)) FROM outer_view) AS actual;
 CREATE VIEW status AS SELECT pending_baskets, last_error FROM itemsets.streams;
-\set refresh 'SELECT itemsets.refresh(''s'') \\gset'
+\set refresh 'SELECT itemsets.refresh(''s'') AS refreshed \\gset'
 :refresh
 
 -- Only columns that the view reads count. A lookup table names no basket.

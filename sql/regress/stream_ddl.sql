@@ -4,7 +4,7 @@
 \set VERBOSITY terse
 SET client_min_messages = warning;
 CREATE FUNCTION leftovers() RETURNS bigint LANGUAGE sql AS $$
-  SELECT (SELECT count(*) FROM pg_class WHERE relname ~ '^stream_\d+_|_top_k$|_stats$')
+  SELECT (SELECT count(*) FROM pg_class WHERE relname ~ '^stream_\d+_|^s_|^Top|^best')
        + (SELECT count(*) FROM pg_trigger WHERE tgname LIKE 'itemsets\_%')
 $$;
 CREATE FUNCTION stored_rows() RETURNS bigint LANGUAGE sql AS $$

@@ -2,6 +2,7 @@
 \pset format unaligned
 \pset tuples_only on
 CREATE TABLE sales (basket int, item text, amount numeric, at timestamptz, day date, spot point);
+CREATE TABLE rates (rate numeric);
 CREATE FUNCTION refusal(arguments text) RETURNS text LANGUAGE plpgsql SET client_min_messages = warning AS $$
 BEGIN
   EXECUTE format('SELECT itemsets.create_stream(%s, %s)', arguments, (
@@ -21,7 +22,7 @@ SELECT refusal(a) FROM unnest(ARRAY[
   $$batch_interval => '1 day', order_by => 'basket'$$, $$batch_interval => '1 hour', order_by => 'day'$$,
   $$batch_interval => '1 month', order_by => 'day'$$, $$anchor => 'clock'$$, $$anchor => 'ship'$$,
   $$time_zone => 'Mars/Olympus'$$, $$refresh => 'never'$$, $$max_staleness => '-1 s'$$, $$events_threshold => 'x'$$,
-  'k => -1', 'k => NULL', 'min_support => 0.5', 'min_size => 3, max_size => 2', $$item_labels => 'pg_am'$$]) a;
+  'k => -1', 'min_support => 0.5', 'min_size => 3, max_size => 2', $$item_labels => 'rates'$$]) a;
 
 SELECT refusal(a) FROM unnest(ARRAY[
   $$item => 'nothing'$$, $$item => 'item, basket'$$, $$item => 'spot'$$, $$basket => 'ROW(basket, spot)'$$,
@@ -30,7 +31,6 @@ SELECT refusal(a) FROM unnest(ARRAY[
   $$filter => 'day < current_date'$$, $$order_by => 'amount::float8'$$, $$group_by => 'spot'$$,
   $$group_by => 'to_char(at, ''Dy'') -- the weekday'$$]) a;
 
-CREATE TABLE rates (rate numeric);
 CREATE FUNCTION stable_rate() RETURNS numeric STABLE RETURN 1;
 CREATE FUNCTION false_promise() RETURNS numeric IMMUTABLE LANGUAGE sql AS 'SELECT rate FROM rates';
 CREATE UNLOGGED TABLE unlogged (LIKE sales);

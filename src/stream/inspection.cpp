@@ -1,6 +1,10 @@
 // Tells the SQL side what a view holds. Expressions are read back from it, so they follow renames.
 #include <array>
+#include <string_view>
 
+#include "pg/boundary.hpp"
+#include "pg/name_reader.hpp"
+#include "pg/utility_reader.hpp"
 #include "stream/identity.hpp"
 #include "stream/origins.hpp"
 #include "stream/source.hpp"
@@ -94,6 +98,18 @@ SQL_FUNCTION(itemsets_view_columns) {
   }
   put("key", key_variables(query));
   return 0;
+}
+
+// (argument, type). Refuses the types that collect() would, which looks only once it has a row.
+SQL_FUNCTION(itemsets_check_type) {
+  const std::string_view argument = TextDatumGetCString(PG_GETARG_DATUM(0));
+  const Oid type = PG_GETARG_OID(1);
+  pg::guard([&] {
+    if (argument == "basket") static_cast<void>(pg::NameReader(type, pg::NameRole::basket));
+    if (argument == "item") static_cast<void>(pg::NameReader(type, pg::NameRole::item));
+    if (argument == "utility") static_cast<void>(pg::UtilityReader(type));
+  });
+  PG_RETURN_VOID();
 }
 
 // (view, owner) -> table, key columns, read columns, order_by on the table. Refuses what cannot be followed.

@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# A stream comes through a dump, pg_upgrade, a standby and logical replication with no manual step.
+source test/support/cluster.sh
+
+history="SELECT md5(string_agg((window_start, window_end, rank, itemset, utility)::text, '' ORDER BY window_end, rank))
+         FROM s_top_k_history"
+stored='SELECT bool_and(pending_baskets = 0) FROM itemsets.streams'
+
+# The history is one that the source can no longer give, and a change is pending.
+check_copy() {
+  expect "$expected" "$history"
+  PGUSER=reader expect 8 'SELECT count(*) FROM s_top_k'
+  expect 'owner|t' 'SELECT owner, is_right() FROM itemsets.streams'
+  sql -c 'SELECT sell(7, 2)'
+  expect t 'SELECT is_right()'
+  await "$stored"
+  expect t "SELECT is_right() AND itemsets.verify('s')"
+}
+
+server_configure main 'wal_level = logical'
+server_control main restart
+sql -c 'CREATE ROLE owner LOGIN; CREATE ROLE reader LOGIN; GRANT CREATE ON SCHEMA public TO owner'
+sql -U owner -f test/cluster/stream_shop.sql -c 'SELECT follow()' \
+  -c 'SELECT sell(day, 10) FROM generate_series(1, 6) day' -c "SELECT itemsets.refresh('s')" \
+  -c 'GRANT SELECT ON s_top_k TO reader' -c 'DELETE FROM orders WHERE day < 4'
+expected=$(sql -c "$history")
+
+createdb plain
+pg_dump | sql -d plain
+PGDATABASE=plain check_copy
+
+pg_dump -Fd -f "$SANDBOX/dump"
+createdb parallel
+pg_restore -j 2 --exit-on-error -d parallel "$SANDBOX/dump"
+PGDATABASE=parallel check_copy
+pg_restore --clean --single-transaction -d parallel "$SANDBOX/dump"
+PGDATABASE=parallel check_copy
+
+server_init_standby standby main
+server_start standby
+on_server standby expect "$expected" "$history"
+sql -c "SELECT itemsets.alter_stream('s', refresh => 'manual')" -c "SELECT itemsets.refresh('s')" \
+  -c 'UPDATE lines SET quantity = quantity + 1 WHERE order_id = 60'
+on_server standby await 'SELECT pending_baskets = 1 FROM itemsets.streams'
+on_server standby expect t 'SELECT is_right()'
+sql -c 'UPDATE lines SET quantity = quantity - 1 WHERE order_id = 60' \
+  -c "SELECT itemsets.alter_stream('s', refresh => 'background')"
+on_server standby await "SELECT refresh = 'background' FROM itemsets.streams"
+server_control standby promote
+on_server standby check_copy
+server_stop standby
+
+# The subscriber has a stream of its own, and is sent the publisher's catalog too.
+server_init subscriber
+server_start subscriber
+on_server subscriber create_database shop
+on_server subscriber sql -f test/cluster/stream_shop.sql -c 'TRUNCATE products' -c 'SELECT follow()'
+sql -c 'CREATE PUBLICATION everything FOR ALL TABLES'
+on_server subscriber sql -c "CREATE SUBSCRIPTION shop CONNECTION 'host=$PGHOST dbname=shop' PUBLICATION everything"
+on_server subscriber await "SELECT bool_and(srsubstate = 'r') FROM pg_subscription_rel"
+sql -c 'SELECT sell(6, 3)' -c 'UPDATE orders SET paid = false WHERE id % 7 = 0' -c "SELECT itemsets.refresh('s')" \
+  -c 'SELECT sell(5)'
+on_server subscriber await "SELECT count(*) = $(sql -c 'SELECT count(*) FROM lines') FROM lines"
+on_server subscriber await "$stored"
+on_server subscriber expect '1|t' 'SELECT count(*), is_right() FROM itemsets.streams'
+on_server subscriber sql -c 'DROP SUBSCRIPTION shop'
+server_stop subscriber
+
+expected=$(sql -c "$history")
+dropdb --force plain
+dropdb --force parallel
+server_stop main
+server_init upgraded
+bindir=$(dirname "$(command -v pg_upgrade)")
+(cd "$SANDBOX" && as_server_user pg_upgrade --no-sync -b "$bindir" -B "$bindir" -d "$(server_data main)" \
+  -D "$(server_data upgraded)")
+server_start upgraded
+on_server upgraded check_copy
