@@ -11,6 +11,10 @@
 namespace itemsets::bench {
 namespace {
 
+const std::string kLinkSaving =
+    "What the links save is the sum over itemsets.item_list. It is counted before the value is packed, which "
+    "would find much of the same repetition.";
+
 struct Sizes {
   double lines;
   double plain_bytes;
@@ -31,7 +35,8 @@ Sizes compress_and_check(const std::string& lines, const std::string& arguments)
   };
   require_same(checksum("(TABLE compressed)"), checksum(plain), "the lines of the compressed value");
   const client::Result sizes = database().execute(
-      fmt::format("SELECT before.line_count, before.bytes, after.bytes, after.saved_bytes "
+      fmt::format("SELECT before.line_count, before.bytes, after.bytes, "
+                  "(SELECT coalesce(sum(saved_bytes), 0) FROM itemsets.item_list((TABLE compressed))) "
                   "FROM itemsets.describe({}) before, itemsets.describe((TABLE compressed)) after",
                   plain));
   return {sizes.number(0, 0), sizes.number(0, 1), sizes.number(0, 2), sizes.number(0, 3), seconds};
@@ -59,7 +64,7 @@ void compress_values() {
   add("mushroom", true, std::nullopt);
   add("chess", false, std::nullopt);
   add("retail", true, std::nullopt);
-  table.publish("What the links save is the column saved_bytes of itemsets.describe.");
+  table.publish(kLinkSaving);
 }
 
 void save_bytes_by_window_size() {
@@ -90,7 +95,8 @@ void save_bytes_by_window_size() {
   }
   table.publish(
       "The first window of each size, without utilities. A synthetic basket holds 10 of 200 items, drawn "
-      "uniformly, as in the paper on closed itemsets.");
+      "uniformly, as in the paper on closed itemsets. " +
+      kLinkSaving);
   draw_chart("savings", {"baskets in the window", "kilobytes saved", "x"}, panels);
 }
 

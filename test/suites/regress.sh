@@ -5,6 +5,7 @@ source test/support/harness.sh
 
 need_server
 files=(sql/regress/*.sql)
-for name in ${REGRESS:-$(basename -s .sql "${files[@]}")}; do
+for file in ${REGRESS:-${files[*]}}; do
+  name=$(basename "$file" .sql)
   run_test "$name" run_installcheck REGRESS "$name"
 done
