@@ -10,7 +10,9 @@ END $$;
 CREATE FUNCTION itemsets._store_answers(s itemsets.stream_definitions, slide itemsets._slide) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-  answers itemsets.stream_answers[] := itemsets._answers(s, slide, '{top_k, top_k_items, stats, events}');
+  -- A view that was dropped costs nothing.
+  parts text[] := ARRAY(SELECT replace(kind, '_history', '') FROM itemsets._views(s.id));
+  answers itemsets.stream_answers[] := itemsets._answers(s, slide, parts);
   history text[] := slide.history;
   home text := itemsets._schema(s);
 BEGIN

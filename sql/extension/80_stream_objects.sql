@@ -218,8 +218,9 @@ BEGIN
   RETURN grants;
 END $$;
 
--- Makes the public views, or brings them up to date.
-CREATE FUNCTION itemsets._create_views(s itemsets.stream_definitions) RETURNS void LANGUAGE plpgsql AS $$
+-- Brings the public views up to date, and with `missing_too` makes those that do not exist.
+CREATE FUNCTION itemsets._create_views(s itemsets.stream_definitions, missing_too boolean DEFAULT false) RETURNS void
+LANGUAGE plpgsql AS $$
 DECLARE
   v record;
   target text;
@@ -227,7 +228,7 @@ DECLARE
 BEGIN
   FOR v IN SELECT kind, view_id
            FROM unnest('{top_k, top_k_items, stats, events, top_k_history, stats_history}'::text[]) kind
-           LEFT JOIN itemsets._views(s.id) USING (kind) LOOP
+           LEFT JOIN itemsets._views(s.id) USING (kind) WHERE missing_too OR view_id IS NOT NULL LOOP
     target := coalesce(v.view_id::text, format('%I.%I', s.stream_schema, s.name || '_' || v.kind));
     grants := NULL;
     IF v.view_id IS NOT NULL THEN

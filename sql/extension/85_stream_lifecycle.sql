@@ -34,7 +34,7 @@ BEGIN
   s.suspended := false;
   PERFORM itemsets._use_time_zone(s), itemsets._detach(s.id);
   s := itemsets._attach(s);
-  PERFORM itemsets._check_types(s), itemsets._create_views(s);
+  PERFORM itemsets._check_types(s), itemsets._create_views(s, missing_too => old.order_type IS NULL);
   s := itemsets._as_it_stands(s);
   PERFORM itemsets._save(s);
   IF NOT (itemsets._widens(old.order_type, s.order_type) AND itemsets._widens(old.group_type, s.group_type)) THEN
@@ -157,19 +157,22 @@ CREATE FUNCTION itemsets._do_rebuild(caller oid, schemas name[], arguments jsonb
 LANGUAGE plpgsql AS $$
 DECLARE
   s itemsets.stream_definitions;
-  needs_objects boolean;
+  needs_triggers boolean;
 BEGIN
   s := itemsets._lock((itemsets._find_owned(caller, schemas, arguments->>'name')).id);
   PERFORM itemsets._require_attached(s), itemsets._use_time_zone(s);
   DELETE FROM itemsets.stream_states WHERE id = s.id;
   DELETE FROM itemsets.stream_answers WHERE id = s.id AND NOT frozen;
   BEGIN
-    needs_objects := itemsets._source_problem(s.id) IS NOT NULL OR (SELECT count(*) FROM itemsets._views(s.id)) < 6;
+    needs_triggers := itemsets._source_problem(s.id) IS NOT NULL;
     RAISE SQLSTATE 'IS000';  -- to let go of the source
   EXCEPTION WHEN SQLSTATE 'IS000' THEN NULL;
   END;
+  IF (SELECT count(*) FROM itemsets._views(s.id)) < 6 THEN
+    PERFORM itemsets._create_views(itemsets._as_it_stands(s), missing_too => true);
+  END IF;
   -- Making triggers locks writers out until the commit, so mining is then left to the next refresh.
-  IF needs_objects THEN
+  IF needs_triggers THEN
     PERFORM itemsets._install(itemsets._as_it_stands(s));
   ELSE
     PERFORM itemsets._refresh(s);
