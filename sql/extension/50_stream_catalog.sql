@@ -108,7 +108,7 @@ CREATE TABLE itemsets.stream_states (
 CREATE TABLE itemsets.stream_batches (
   id bigint NOT NULL,
   batch_id bigint GENERATED ALWAYS AS IDENTITY,
-  span text[] NOT NULL,  -- lower and upper bound
+  span text[] NOT NULL,  -- see _spans
   group_key text,
   digest bigint NOT NULL,
   patches int NOT NULL,  -- since it was last read whole

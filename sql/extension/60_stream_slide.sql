@@ -1,6 +1,8 @@
 
 -- Streams: from the stored batches to the batches that the snapshot sees. Nothing here writes, and every
 -- function is STABLE, so that all of it sees one snapshot.
+--
+-- The planner cannot know how long an array is, so functions that join arrays forbid nested loops.
 
 CREATE TYPE itemsets._batch AS (place int, group_key text, digest bigint, patches int, baskets itemsets.baskets);
 
@@ -13,8 +15,11 @@ CREATE TYPE itemsets._slide AS (
   fingerprint bigint,      -- for a refresh
   log_rows tid[]);         -- for a refresh
 
-CREATE FUNCTION itemsets._spans(bounds text[]) RETURNS TABLE (place int, span text[]) LANGUAGE sql IMMUTABLE AS $$
-  SELECT place::int, ARRAY[low, high]
+-- A stored batch serves for as long as its span stays the same. A batch of one value needs no upper bound.
+CREATE FUNCTION itemsets._spans(s itemsets.stream_definitions, bounds text[])
+RETURNS TABLE (place int, span text[]) LANGUAGE sql IMMUTABLE AS $$
+  SELECT place::int, CASE WHEN s.batch_interval IS NULL AND s.batch_baskets IS NULL AND s.window_size IS NOT NULL
+                          THEN ARRAY[low] ELSE ARRAY[low, high] END
   FROM unnest(bounds[: cardinality(bounds) - 1], bounds[2:]) WITH ORDINALITY b(low, high, place)
 $$;
 
@@ -103,7 +108,7 @@ END $$;
 -- Takes the changed baskets out of the stored batches at `places`, and puts them back as they now are.
 CREATE FUNCTION itemsets._patch(s itemsets.stream_definitions, bounds text[], places int[], c itemsets._changes,
                                 OUT kept bigint[], OUT fresh itemsets._batch[])
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
 DECLARE
   added itemsets._batch[];
 BEGIN
@@ -112,7 +117,7 @@ BEGIN
       s, bounds, c.condition || ' AND ' || itemsets._in_places(s, bounds, places), c.fields) b);
   END IF;
   WITH stored AS (
-    SELECT p.place, b.* FROM itemsets.stream_batches b JOIN itemsets._spans(bounds) p USING (span)
+    SELECT p.place, b.* FROM itemsets.stream_batches b JOIN itemsets._spans(s, bounds) p USING (span)
     WHERE b.id = s.id AND p.place IN (SELECT unnest(places))
   ), paired AS MATERIALIZED (
     SELECT coalesce(o.place, a.place) AS place, coalesce(o.group_key, a.group_key) AS group_key, o.batch_id,
@@ -149,17 +154,17 @@ BEGIN
   last_place := cardinality(t.bounds) - 1;
   slide.timeline := t;
   slide.windows := ARRAY(
-    SELECT place FROM itemsets._spans(t.bounds)
+    SELECT place FROM itemsets._spans(s, t.bounds)
     WHERE place >= greatest(t.first_batch, last_place - depth + 1) AND (place = last_place OR span[:1] NOT IN (
       SELECT ARRAY[batch] FROM itemsets.stream_progress p, unnest(p.frozen) batch WHERE p.id = s.id))
     ORDER BY place);
 
   SELECT array_agg(place) FILTER (WHERE is_stored), array_agg(place) FILTER (WHERE NOT is_stored)
   INTO reusable, missing
-  FROM (SELECT place, span IN (SELECT span FROM itemsets._spans(state.bounds))
+  FROM (SELECT place, span IN (SELECT span FROM itemsets._spans(s, state.bounds))
                       AND span NOT IN (SELECT span FROM itemsets.stream_batches
                                        WHERE id = s.id AND for_refresh AND patches >= most_patches) AS is_stored
-        FROM itemsets._spans(t.bounds) WHERE place >= itemsets._first_place(s, slide.windows[1])) p;
+        FROM itemsets._spans(s, t.bounds) WHERE place >= itemsets._first_place(s, slide.windows[1])) p;
   IF reusable IS NOT NULL THEN
     SELECT kept, fresh INTO slide.kept, slide.fresh FROM itemsets._patch(s, t.bounds, reusable, changes);
   END IF;
@@ -203,7 +208,8 @@ END $$;
 
 -- The window that ends with the batch at `last_place`, by group. An ungrouped stream always has its one row.
 CREATE FUNCTION itemsets._window(s itemsets.stream_definitions, slide itemsets._slide, last_place int)
-RETURNS TABLE (group_key text, digest numeric, baskets itemsets.baskets) LANGUAGE plpgsql STABLE AS $$
+RETURNS TABLE (group_key text, digest numeric, baskets itemsets.baskets)
+LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
 DECLARE
   first_place int := itemsets._first_place(s, last_place);
   bounds text[] := (slide.timeline).bounds[first_place : last_place + 1];
@@ -212,7 +218,7 @@ BEGIN
   SELECT batch.group_key, sum(batch.digest), itemsets.collect(batch.baskets)
   FROM (SELECT b.group_key, b.digest, b.baskets FROM itemsets.stream_batches b
         WHERE b.id = s.id AND b.batch_id IN (SELECT unnest(slide.kept))
-          AND b.span IN (SELECT span FROM itemsets._spans(bounds))
+          AND b.span IN (SELECT span FROM itemsets._spans(s, bounds))
         UNION ALL
         SELECT f.group_key, f.digest, f.baskets FROM unnest(slide.fresh) f
         WHERE f.place BETWEEN first_place AND last_place

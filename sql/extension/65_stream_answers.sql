@@ -11,7 +11,7 @@ RETURN (t.rank, t.items::text, array_to_string(t.items, ' + '), cardinality(t.it
         t.utility_share, t.support_share, t.lift, NULL, min_support, exact, t.items)::itemsets._ranked;
 
 CREATE FUNCTION itemsets._with_previous(list itemsets._ranked[], previous itemsets._ranked[])
-RETURNS itemsets._ranked[] LANGUAGE plpgsql STABLE AS $$
+RETURNS itemsets._ranked[] LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
 BEGIN
   IF list IS NULL THEN RETURN NULL; END IF;
   RETURN ARRAY(
@@ -61,7 +61,10 @@ BEGIN
   a.digest := digest;
   b := itemsets._limited(s, b);
   IF parts && '{top_k, top_k_items}' THEN
-    a.top_k := itemsets._with_previous(coalesce(same.top_k, itemsets._top_k(s, b)), previous.top_k);
+    a.top_k := coalesce(same.top_k, itemsets._top_k(s, b));
+    IF coalesce(same.top_k, previous.top_k) IS NOT NULL THEN
+      a.top_k := itemsets._with_previous(a.top_k, previous.top_k);
+    END IF;
   END IF;
   IF parts && '{top_k_items}' THEN
     a.top_k_items := coalesce(same.top_k_items, ARRAY(
@@ -77,7 +80,7 @@ END $$;
 
 -- An answer for each group of each window that the slide has to compute.
 CREATE FUNCTION itemsets._answers(s itemsets.stream_definitions, slide itemsets._slide, parts text[])
-RETURNS itemsets.stream_answers[] LANGUAGE plpgsql STABLE AS $$
+RETURNS itemsets.stream_answers[] LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
 DECLARE
   t itemsets._timeline := slide.timeline;
   current_place int := cardinality(t.bounds) - 1;
@@ -117,14 +120,14 @@ END $$;
 
 -- The past windows to keep after this slide, oldest first. One stays even if its lines have left the source.
 CREATE FUNCTION itemsets._history(s itemsets.stream_definitions, slide itemsets._slide) RETURNS text[]
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
 DECLARE
   bounds text[] := (slide.timeline).bounds;
   history text[] := (SELECT frozen FROM itemsets.stream_progress WHERE id = s.id);
   current_place int := cardinality(history) + 1;
 BEGIN
   IF slide.windows <> '{}' THEN
-    history := itemsets._sorted(s, history || ARRAY(SELECT span[1] FROM itemsets._spans(bounds)
+    history := itemsets._sorted(s, history || ARRAY(SELECT span[1] FROM itemsets._spans(s, bounds)
                                                     WHERE place IN (SELECT unnest(slide.windows))));
     current_place := array_position(history, bounds[cardinality(bounds) - 1]);
   END IF;

@@ -37,17 +37,17 @@ END $$;
 
 -- Keeps the batches of the current window, and returns their bounds.
 CREATE FUNCTION itemsets._store_batches(s itemsets.stream_definitions, slide itemsets._slide) RETURNS text[]
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET enable_nestloop = off AS $$
 DECLARE
   first_place int := itemsets._first_place(s, cardinality((slide.timeline).bounds) - 1);
   bounds text[] := (slide.timeline).bounds[first_place:];
 BEGIN
   DELETE FROM itemsets.stream_batches
   WHERE id = s.id AND (batch_id NOT IN (SELECT unnest(slide.kept))
-                       OR span NOT IN (SELECT span FROM itemsets._spans(bounds)));
+                       OR span NOT IN (SELECT span FROM itemsets._spans(s, bounds)));
   INSERT INTO itemsets.stream_batches (id, span, group_key, digest, patches, baskets)
   SELECT s.id, p.span, f.group_key, f.digest, f.patches, f.baskets
-  FROM unnest(slide.fresh) f JOIN itemsets._spans(bounds) p ON p.place = f.place - first_place + 1;
+  FROM unnest(slide.fresh) f JOIN itemsets._spans(s, bounds) p ON p.place = f.place - first_place + 1;
   RETURN bounds;
 END $$;
 
@@ -55,13 +55,13 @@ END $$;
 -- more than a slide, so it waits until they make up a quarter of it.
 CREATE FUNCTION itemsets._compress_batches(stream bigint, bounds text[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-  filling text[] := bounds[cardinality(bounds) - 1 :];
+  filling text[] := ARRAY[bounds[cardinality(bounds) - 1]];
   due record;
   whole itemsets.baskets;
 BEGIN
   FOR due IN
     SELECT group_key, array_agg(batch_id) FILTER (WHERE is_due) AS batches
-    FROM (SELECT *, NOT compressed AND span <> filling AND pg_column_size(baskets) >= 2048 AS is_due
+    FROM (SELECT *, NOT compressed AND span[:1] <> filling AND pg_column_size(baskets) >= 2048 AS is_due
           FROM itemsets.stream_batches WHERE id = stream) b
     GROUP BY group_key HAVING 4 * count(*) FILTER (WHERE is_due) >= count(*)
   LOOP

@@ -108,6 +108,7 @@ void execute_as_owner(FunctionCallInfo fcinfo, const SPIExecuteOptions& options)
   const char* statement = TextDatumGetCString(PG_GETARG_DATUM(2));
   run_as(PG_GETARG_OID(0), SECURITY_RESTRICTED_OPERATION, [&] {
     set_until_return("search_path", TextDatumGetCString(PG_GETARG_DATUM(1)));
+    set_until_return("enable_nestloop", "on");
     SPI_connect();
     const int status = SPI_execute_extended(statement, &options);
     if (status < 0) elog(ERROR, "could not run a stream's statement: %s", SPI_result_code_string(status));
