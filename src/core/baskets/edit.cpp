@@ -110,6 +110,15 @@ Batch with_baskets_up_to(Batch batch, size_t max_items) {
   });
 }
 
+Batch sampled(Batch batch, size_t lines) {
+  if (batch.line_count() <= lines) return batch;
+  bool keep = false;
+  return filtered(std::move(batch), [&](const Batch& all, size_t basket, size_t line) {
+    if (line == all.starts[basket]) keep = is_sampled(all, basket, lines);
+    return keep;
+  });
+}
+
 Batch without_items(Batch batch, std::span<const std::string> items) {
   Vector<uint8_t> unwanted;
   std::string storage;

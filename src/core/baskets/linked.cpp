@@ -77,23 +77,32 @@ Links read_up_to_links(Reader& in, const Segment& segment, Batch& batch) {
   return links;
 }
 
-void follow_links(const Links& links, const Lists& loose, size_t line_count, Batch& batch) {
-  size_t lines = loose.members.size();
-  for (const uint32_t link : links.uses.members) lines += links.itemsets[link].size();
-  require_intact(lines == line_count, "its links do not add up");
-  batch.starts.resize(loose.starts.size());
-  batch.items.resize(lines);
-  ItemId* end = batch.items.data();
-  for (size_t basket = 0; basket < loose.size(); ++basket) {
-    checkpoint();
+// For each basket, the items of all its links, in order.
+Lists linked_items(const Links& links, size_t expected_count) {
+  size_t count = 0;
+  for (const uint32_t link : links.uses.members) count += links.itemsets[link].size();
+  require_intact(count == expected_count, "its links do not add up");
+  Lists linked{Vector<uint32_t>(links.uses.starts.size(), 0), Vector<ItemId>(count)};
+  ItemId* end = linked.members.data();
+  for (size_t basket = 0; basket < linked.size(); ++basket) {
+    checkpoint(basket);
     for (const uint32_t link : links.uses[basket]) end = std::ranges::copy(links.itemsets[link], end).out;
-    end = std::ranges::copy(loose[basket], end).out;
-    batch.starts[basket + 1] = end - batch.items.data();
+    linked.starts[basket + 1] = end - linked.members.data();
   }
-  // The utilities are stored in the order that this gives; these only keep their place.
-  batch.utilities.resize(lines);
-  require_intact(!sort_lines(batch.starts, batch.items.data(), batch.utilities.data()),
-                 "a link repeats an item of its basket");
+  Vector<Utility> no_utilities(count, 0);
+  sort_lines(linked.starts, linked.members.data(), no_utilities.data());
+  return linked;
+}
+
+// An item that comes twice is left for decode() to find.
+void merge_items(const Lists& linked, const Lists& loose, Batch& batch) {
+  batch.starts.resize(loose.starts.size());
+  batch.items.resize(linked.members.size() + loose.members.size());
+  for (size_t basket = 0; basket < loose.size(); ++basket) {
+    checkpoint(basket);
+    std::ranges::merge(linked[basket], loose[basket], batch.items.data() + batch.starts[basket]);
+    batch.starts[basket + 1] = linked.starts[basket + 1] + loose.starts[basket + 1];
+  }
 }
 
 }  // namespace
@@ -119,11 +128,11 @@ void LinkedWriter::write_segment(const Links& links, Bytes& out) const {
     pack_itemsets(loose_items(batch_, links), writer);
   }
   writer.bytes(utilities_.data(), utilities_.size());
+  const size_t least_bytes =
+      least_linked_bytes(batch_.line_count(), batch_.basket_count(), batch_.item_names.size());
   const size_t text_bytes = std::max(batch_.keys.text_bytes(), batch_.item_names.text_bytes());
   payload.resize(
-      std::max({payload.size(), (batch_.line_count() + max_lines_per_byte - 1) / max_lines_per_byte,
-                (text_bytes + max_text_per_byte - 1) / max_text_per_byte}),
-      0);
+      std::max({payload.size(), least_bytes, (text_bytes + max_text_per_byte - 1) / max_text_per_byte}), 0);
   itemsets::write_segment(batch_, Encoding::linked, payload, out);
 }
 
@@ -132,7 +141,7 @@ Batch decode_linked(const Segment& segment) {
   Batch batch;
   const Links links = read_up_to_links(in, segment, batch);
   if (Lists loose = unpack_itemsets(in, segment.basket_count, segment); links.itemsets.size() > 0) {
-    follow_links(links, loose, segment.line_count, batch);
+    merge_items(linked_items(links, segment.line_count - loose.members.size()), loose, batch);
   } else {
     require_intact(loose.members.size() == segment.line_count, "its sizes do not add up");
     batch.starts = std::move(loose.starts);

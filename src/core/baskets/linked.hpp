@@ -8,8 +8,12 @@ namespace itemsets {
 
 // What a byte of payload may stand for, so that a small value cannot demand much memory or time. A payload
 // that would be smaller is padded.
-inline constexpr size_t max_lines_per_byte = 16;
+inline constexpr size_t max_entries_per_byte = 16;
 inline constexpr size_t max_text_per_byte = 32;
+
+inline size_t least_linked_bytes(size_t lines, size_t baskets, size_t items) {
+  return (lines + baskets + items + max_entries_per_byte - 1) / max_entries_per_byte;
+}
 
 // A basket holds all the items of each link that it uses, and no two of its links share an item.
 struct Links {
@@ -32,7 +36,7 @@ class LinkedWriter {
   Bytes utilities_;
 };
 
-// The parts of decode() and decode_keys() that are particular to the encoding.
+// The parts of read_payload() and decode_keys() that are particular to the encoding.
 Batch decode_linked(const Segment& segment);
 Names decode_linked_keys(const Segment& segment);
 

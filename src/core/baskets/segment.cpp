@@ -89,9 +89,11 @@ Segment read_segment(Reader& in) {
   segment.turnover = static_cast<Utility>(read_between(header, 0, turnover_limit - 1));
   segment.payload = header.rest();
   // So a small value cannot demand much memory.
-  const size_t lines_per_byte = segment.encoding == Encoding::plain ? 1 : max_lines_per_byte;
-  require_intact(segment.line_count <= lines_per_byte * segment.payload.size(),
-                 "it has too many lines for its size");
+  const size_t least_bytes =
+      segment.encoding == Encoding::plain
+          ? segment.line_count
+          : least_linked_bytes(segment.line_count, segment.basket_count, segment.item_count);
+  require_intact(segment.payload.size() >= least_bytes, "it has too many lines for its size");
   return segment;
 }
 
@@ -134,12 +136,17 @@ void write_plain_segment(const Batch& batch, Bytes& out) {
   write_segment(batch, Encoding::plain, payload, out);
 }
 
+Batch read_payload(const Segment& segment) {
+  Batch draft = segment.encoding == Encoding::plain ? decode_plain(segment) : decode_linked(segment);
+  draft.decimals = segment.decimals;
+  return draft;
+}
+
 Batch decode(const Segment& segment) {
   const ByteSpan content = content_of(segment);
   require_intact(hash_bytes(content.data(), content.size()) == segment.fingerprint,
                  "a checksum does not match");
-  Batch batch = segment.encoding == Encoding::plain ? decode_plain(segment) : decode_linked(segment);
-  batch.decimals = segment.decimals;
+  Batch batch = read_payload(segment);
   check_baskets(batch);
   check_utilities(batch, segment);
   return batch;

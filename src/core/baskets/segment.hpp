@@ -31,6 +31,9 @@ Segment read_segment(Reader& in);
 void write_segment(const Batch& batch, Encoding encoding, ByteSpan payload, Bytes& out);
 void write_plain_segment(const Batch& batch, Bytes& out);
 
+// A draft, checked only as far as reading it needs.
+Batch read_payload(const Segment& segment);
+
 // Checks everything: what it returns is canonical.
 Batch decode(const Segment& segment);
 Names decode_keys(const Segment& segment);

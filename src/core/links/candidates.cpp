@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "core/baskets/edit.hpp"
+
 namespace itemsets {
 namespace {
 
@@ -40,12 +42,11 @@ class Tally {
   HashMap<uint64_t, uint32_t> places_;
 };
 
-// Drawn by hash, since every n-th basket could follow a rhythm in the data.
 Vector<Count> sample_baskets(const Batch& batch) {
   Vector<Count> sample;
   for (Count basket = 0; basket < batch.basket_count(); ++basket) {
     checkpoint(basket);
-    if (batch.items_of(basket).size() >= 2 && WordHash()(basket) % batch.line_count() < max_sampled_lines)
+    if (batch.items_of(basket).size() >= 2 && is_sampled(batch, basket, max_sampled_lines))
       sample.push_back(basket);
   }
   return sample;

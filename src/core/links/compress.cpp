@@ -1,5 +1,6 @@
 #include "core/links/compress.hpp"
 
+#include "core/baskets/edit.hpp"
 #include "core/links/basket_index.hpp"
 #include "core/links/candidates.hpp"
 #include "core/links/selection.hpp"
@@ -84,7 +85,9 @@ void merge_equal_entries(Vector<LinkEntry>& entries) {
 }  // namespace
 
 NamedItemsets links_for(const Value& value) {
-  Batch batch = decode(value);
+  // A stream asks at every slide, and what is too rare for a sample would not pay its entry in one batch.
+  constexpr size_t sampled_lines = size_t{1} << 18;
+  Batch batch = sampled(decode(value), sampled_lines);
   Links links = choose_links(batch, candidate_links(batch));
   return {std::move(batch.item_names), std::move(links.itemsets)};
 }
