@@ -18,7 +18,7 @@ test:
 	+@$(RUN) test/run
 
 test-all:
-	@scripts/install-packages test bench
+	@scripts/install-packages test bench fuzz
 	+@$(RUN) THOROUGH=1 test/run
 
 $(SUITES:%=test-%): test-%:
@@ -43,6 +43,14 @@ build/sanitize/%.o: %.cpp
 
 build/sanitize_test: $(patsubst %.cpp,build/sanitize/%.o,$(CORE_SOURCES) $(CORE_TEST_SOURCES))
 	$(CXX) $(SANITIZE) $^ -o $@ $(TEST_LIBRARIES)
+
+build/fuzz/%: override CXX = clang++
+
+build/fuzz/%.o: %.cpp
+	$(COMPILE) $(TEST_FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link
+
+build/fuzz/value_fuzzer: $(patsubst %.cpp,build/fuzz/%.o,$(CORE_SOURCES) test/fuzz/value_fuzzer.cpp)
+	$(CXX) $(SANITIZE) -fsanitize=fuzzer $^ -o $@ $(LIBRARIES)
 
 CLUSTER_PROGRAMS = $(patsubst %.cpp,build/%,$(wildcard test/cluster/*.cpp))
 
