@@ -20,6 +20,14 @@ using RawByte = char;
 // Long values are converted in pieces of whole base64 groups, so that a cancel is noticed.
 constexpr size_t groups_per_piece = 1 << 20;
 
+// Leaves out white space: encode() and most other programs break base64 into lines.
+std::string_view take_piece(std::string_view& text, char* buffer) {
+  size_t size = 0;
+  for (; !text.empty() && size < 4 * groups_per_piece; text.remove_prefix(1))
+    if (text[0] != ' ' && text[0] != '\n' && text[0] != '\r' && text[0] != '\t') buffer[size++] = text[0];
+  return {buffer, size};
+}
+
 void check_encoding(const Names& names) {
   if (names.kind() != NameKind::text || GetDatabaseEncoding() == PG_SQL_ASCII) return;
   for (size_t index = 0; index < names.size(); ++index) {
@@ -47,13 +55,14 @@ Datum checked_baskets(ByteSpan bytes) {
 }  // namespace
 
 SQL_FUNCTION(itemsets_baskets_in) {
-  const std::string_view text = PG_GETARG_CSTRING(0);
+  std::string_view text = PG_GETARG_CSTRING(0);
+  auto* buffer = static_cast<char*>(palloc(std::min(text.size(), 4 * groups_per_piece)));
   const size_t capacity = text.size() / 4 * 3 + 3;
   auto* bytes = static_cast<uint8_t*>(palloc(capacity));
   size_t size = 0;
-  for (size_t at = 0; at < text.size(); at += 4 * groups_per_piece) {
+  while (!text.empty()) {
     CHECK_FOR_INTERRUPTS();
-    const std::string_view piece = text.substr(at, 4 * groups_per_piece);
+    const std::string_view piece = take_piece(text, buffer);
     const int decoded =
         pg_b64_decode(piece.data(), static_cast<int>(piece.size()), reinterpret_cast<RawByte*>(bytes + size),
                       static_cast<int>(capacity - size));

@@ -15,6 +15,12 @@ support_stats() {
   sql -v table="$1" -v baskets="$2" -f test/answers/support_stats.sql
 }
 
+# compression DATA_SET ARGUMENTS MOST_BYTES_A_LINE
+compression() {
+  test/data/load "$1"
+  sql -v table="$1" -v arguments="$2" -v most="$3" -f test/answers/compression.sql
+}
+
 if [[ ! -d $SHARED/expected ]]; then
   record skipped "all (no data sets in $SHARED; set SHARED)"
   exit
@@ -35,6 +41,9 @@ online_retail_year_bundles year 100, $bundles
 online_retail_weeks weeks 10
 online_retail_weeks_bundles weeks 10, $bundles
 END
+
+run_test "compression online_retail" compression online_retail 'basket, item, utility' 2.8
+run_test "compression mushroom" compression mushroom 'basket, item' 0.3
 
 while read -r file baskets _; do
   run_test "support_stats $file $baskets" support_stats "${file%.*}" "$baskets"
