@@ -59,11 +59,10 @@ SQL_FUNCTION(itemsets_events) {
   const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(baskets_arg));
   auto& kept = call_site_state<KeptTracker>(fcinfo);
   guard([&] {
-    const Value value(bytes);
-    const closed::Statistics statistics = kept.statistics(value, 1);
+    const closed::Statistics statistics = kept.statistics(bytes, 1);
     const double threshold = (statistics.*field).support;
     listing.min_support = static_cast<uint64_t>(std::max(std::ceil(threshold), 1.0));
-    const Answer answer = closed_answer(value, listing);
+    const Answer answer = closed_answer(Value(bytes), listing);
     const ItemsetColumns columns(answer);
     add_rows(fcinfo, answer.itemsets.size(), [&](size_t index, Row& row) {
       columns.fill(index, row);

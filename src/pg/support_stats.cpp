@@ -8,7 +8,7 @@
 
 namespace itemsets::pg {
 
-closed::Statistics KeptTracker::statistics(const Value& value, uint64_t min_support) {
+closed::Statistics KeptTracker::statistics(ByteSpan value, uint64_t min_support) {
   const MemoryLimit limit(max_memory_bytes(), held);
   return tracker.statistics(value, {min_support, static_cast<uint64_t>(settings.exact_closed_limit)});
 }
@@ -18,7 +18,7 @@ SQL_FUNCTION(itemsets_support_stats) {
   if (PG_ARGISNULL(0)) PG_RETURN_NULL();
   const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(0));
   auto& kept = call_site_state<KeptTracker>(fcinfo);
-  const closed::Statistics statistics = guard([&] { return kept.statistics(Value(bytes), min_support); });
+  const closed::Statistics statistics = guard([&] { return kept.statistics(bytes, min_support); });
 
   const bool none = statistics.closed_itemsets == 0;
   Row row;

@@ -9,7 +9,7 @@ namespace itemsets::pg {
 // One call site's memory of the window before.
 struct KeptTracker {
   // Under the current settings. Runs inside guard(), but outside any memory limit.
-  closed::Statistics statistics(const Value& value, uint64_t min_support);
+  closed::Statistics statistics(ByteSpan value, uint64_t min_support);
 
   closed::SupportTracker tracker;
   size_t held = 0;  // bytes

@@ -43,7 +43,7 @@ TEST(ClosedTracker, FollowsSegmentsThatShareKeys) {
         if (random() % 4 != 0) segments.push_back(any_segment());
         if (random() % 4 == 0) segments[1 + random() % (segments.size() - 1)] = any_segment();
         const Bytes bytes = concatenated(segments);
-        ASSERT_EQ(tracker.statistics(Value(bytes), {min_support, UINT64_MAX}),
+        ASSERT_EQ(tracker.statistics(bytes, {min_support, UINT64_MAX}),
                   by_definition(Value(bytes), min_support))
             << shape.items << " items, slide " << slide;
       }
@@ -58,7 +58,7 @@ TEST(ClosedTracker, FollowsAWindowThatIsCollectedAfresh) {
   SupportTracker tracker;
   for (int first = 0; first < 200; ++first) {
     const Bytes bytes = encode(batch_of({baskets.begin() + first, baskets.begin() + first + 60}, first));
-    ASSERT_EQ(tracker.statistics(Value(bytes), {1, UINT64_MAX}), by_definition(Value(bytes), 1)) << first;
+    ASSERT_EQ(tracker.statistics(bytes, {1, UINT64_MAX}), by_definition(Value(bytes), 1)) << first;
   }
   EXPECT_EQ(tracker.recounts(), 1U);
 }
@@ -75,8 +75,8 @@ TEST(ClosedTracker, CrossesTheLimitAsAFreshCountWould) {
   std::set<bool> exactness;
   for (int first = 0; first < 70; ++first) {
     const Bytes bytes = window(first);
-    const Statistics statistics = tracker.statistics(Value(bytes), request);
-    ASSERT_EQ(statistics, SupportTracker().statistics(Value(bytes), request)) << first;
+    const Statistics statistics = tracker.statistics(bytes, request);
+    ASSERT_EQ(statistics, SupportTracker().statistics(bytes, request)) << first;
     exactness.insert(statistics.exact);
   }
   EXPECT_EQ(exactness.size(), 2U);
@@ -91,15 +91,15 @@ TEST(ClosedTracker, StartsAfreshAfterAnError) {
   int failures = 0;
   for (size_t memory = 1000; memory < 200'000; memory += 2000) {
     SupportTracker tracker;
-    tracker.statistics(Value(first), {1, UINT64_MAX});
+    tracker.statistics(first, {1, UINT64_MAX});
     try {
       size_t held = 0;
       const MemoryLimit limit(memory, held);
-      tracker.statistics(Value(second), {1, UINT64_MAX});
+      tracker.statistics(second, {1, UINT64_MAX});
     } catch (const std::exception&) {
       ++failures;
     }
-    ASSERT_EQ(tracker.statistics(Value(second), {1, UINT64_MAX}), expected) << memory;
+    ASSERT_EQ(tracker.statistics(second, {1, UINT64_MAX}), expected) << memory;
   }
   EXPECT_GT(failures, 3);
 }

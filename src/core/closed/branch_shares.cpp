@@ -19,7 +19,7 @@ struct Shape {
 double log_subsets(double count, double size) {
   if (size <= 0) return 0;
   const double part = std::min(size / count, 0.5);
-  return -count * (part * std::log(part) + (1 - part) * std::log1p(-part));
+  return -count * (part * std::log(part) + (1 - part) * std::log(1 - part));
 }
 
 // If cells were filled at random, a closed itemset would be about as common as a set of rows small enough to
@@ -34,18 +34,22 @@ double log_random_size(const Shape& shape, double support, double min_support) {
 
 }  // namespace
 
-Vector<double> branch_shares(const Table& table, Count min_support) {
+Vector<Branch> weigh_branches(const Table& table, Count min_support) {
   // Real items are correlated, so that branches differ far less than the model has it. Of the two mistakes,
   // starving a large branch is also much the worse.
   constexpr double trust_in_model = 0.4;
   constexpr double trust_in_cells = 1.0 / 3;
-  constexpr double even_part = 0.02;
+  // High supports move the mean most, so this part of the whole goes by support alone.
+  constexpr double part_by_support = 0.25;
 
-  Vector<double> shares(table.candidate_count, 0);
+  Vector<Branch> branches(table.candidate_count);
   Vector<uint32_t> later(table.rows.size(), 0);
   double largest = 0;
+  double supports = 0;
   for (uint32_t candidate = table.candidate_count; candidate-- > 0;) {
     checkpoint();
+    const double support = table.columns[candidate].support;
+    supports += support;
     Shape shape{static_cast<double>(table.candidate_count - 1 - candidate)};
     for (const uint32_t row : table.rows_with(candidate)) {
       const double length = later[row]++;
@@ -53,16 +57,18 @@ Vector<double> branch_shares(const Table& table, Count min_support) {
       shape.squared_lengths += length * length;
     }
     if (shape.cells == 0) continue;
-    shares[candidate] =
-        trust_in_cells * std::log1p(shape.cells) +
-        trust_in_model * log_random_size(shape, table.columns[candidate].support, min_support);
-    largest = std::max(largest, shares[candidate]);
+    branches[candidate] = {trust_in_cells * std::log(1 + shape.cells) +
+                               trust_in_model * log_random_size(shape, support, min_support),
+                           shape.cells};
+    largest = std::max(largest, branches[candidate].share);
   }
 
   double total = 0;
-  for (double& share : shares) total += share = std::exp(share - largest);
-  for (double& share : shares) share = (1 - even_part) * share / total + even_part / table.candidate_count;
-  return shares;
+  for (Branch& branch : branches) total += branch.share = std::exp(branch.share - largest);
+  for (uint32_t candidate = 0; candidate < table.candidate_count; ++candidate)
+    branches[candidate].share = (1 - part_by_support) * branches[candidate].share / total +
+                                part_by_support * table.columns[candidate].support / supports;
+  return branches;
 }
 
 }  // namespace itemsets::closed

@@ -5,8 +5,12 @@
 
 namespace itemsets::closed {
 
-// One for each candidate of an indexed table: positive, and adding up to 1. A poor guess costs an estimate
-// precision, but cannot bias it.
-Vector<double> branch_shares(const Table& table, Count min_support);
+struct Branch {
+  double share = 0;  // positive; those of a table add up to 1
+  double cells = 0;  // of later candidates, in its rows
+};
+
+// One for each candidate of an indexed table. A poor guess costs an estimate precision, but cannot bias it.
+Vector<Branch> weigh_branches(const Table& table, Count min_support);
 
 }  // namespace itemsets::closed

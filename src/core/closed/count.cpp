@@ -10,16 +10,6 @@ constexpr size_t cells_worth_sharing = 2000;
 
 }  // namespace
 
-void Counter::count_extensions(size_t depth) {
-  tally.keep_within_limit();
-  if (!projector.has_candidates()) return;
-  if (projector.has_few_rows()) {
-    closed::count_extensions(projector.build_few_rows(), min_support, tally);
-    return;
-  }
-  count_extensions(projector.build(depth), depth);
-}
-
 void Counter::count_extensions(Table& table, size_t depth) {
   if (few_columns.load(table, min_support)) {
     closed::count_extensions(few_columns, min_support, tally);
@@ -33,9 +23,13 @@ void Counter::count_extensions(Table& table, size_t depth) {
 }
 
 void Counter::count_branch(const Table& table, uint32_t candidate, size_t depth) {
-  if (!projector.select(table, candidate, min_support)) return;
-  tally.add(projector.support());
-  count_extensions(depth);
+  tally.keep_within_limit();
+  if (table.rows_with(candidate).size() <= word_bits) {
+    closed::count_branch(few_rows, table, candidate, min_support, tally);
+  } else if (projector.select(table, candidate, min_support)) {
+    tally.add(projector.support());
+    if (projector.has_candidates()) count_extensions(projector.build(depth), depth);
+  }
 }
 
 std::optional<Histogram> count_closed(const Table& baskets, Count min_support, uint64_t limit) try {
@@ -46,10 +40,10 @@ std::optional<Histogram> count_closed(const Table& baskets, Count min_support, u
   if (!first.projector.select_all(baskets, min_support)) return Histogram();
   if (!first.projector.added_items().empty()) first.tally.add(basket_count);
 
+  Table& root = first.projector.build(0);
   if (baskets.cells.size() < cells_worth_sharing) {
-    first.count_extensions(0);
+    first.count_extensions(root, 0);
   } else {
-    Table& root = first.projector.build(0);
     root.index_candidates();
     parallel_for(root.candidate_count, [&](unsigned worker, size_t candidate) {
       counters.of(worker, min_support, basket_count, allowance)

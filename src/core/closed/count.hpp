@@ -13,16 +13,17 @@ struct Counter {
   Counter(Count min_support, Count max_support, Allowance& allowance)
       : min_support(min_support), tally(max_support, allowance) {}
 
-  // Counts the closed itemsets that extend the projector's selection, building tables from `depth` on.
-  void count_extensions(size_t depth);
-  // The same, for a selection whose table was built at `depth`.
+  // Counts the closed itemsets that extend the one whose table the projector built at `depth`.
   void count_extensions(Table& table, size_t depth);
   // Counts the one that the candidate leads to, and its extensions.
   void count_branch(const Table& table, uint32_t candidate, size_t depth);
 
+  uint64_t work() const { return projector.work() + few_rows.cells_read; }
+
   Count min_support;
   Tally tally;
   Projector projector;
+  FewRows few_rows;
   FewColumns few_columns;
 };
 

@@ -19,15 +19,17 @@ namespace {
 constexpr uint64_t listed_itemsets = 2000;
 // A table with no more rows or candidates than this has few enough itemsets to count them all.
 constexpr size_t small_side = 16;
-// How much more probing a table gets for being smaller than its parent, as a power of the ratio.
-constexpr double probe_growth = 0.7;
+// And so has a branch with no more cells than this.
+constexpr double few_cells = 300;
 
 // Trial samples show how many probes reach this error relative to the mean, or use up this much work.
 constexpr double wanted_error = 0.005;
 constexpr double allowed_work = 6e8;
 constexpr double work_per_itemset = 40;
+constexpr double work_per_dense_itemset = 4;
 constexpr double first_trial_probes = 30;
-constexpr double trial_growth = 8;
+constexpr double trial_growth = 4;
+constexpr double most_extrapolation = 24;
 constexpr double trusted_trial_probes = 1000;
 constexpr double most_probes = 1e6;
 
@@ -80,7 +82,7 @@ struct Path {
   double draw() const { return std::ldexp(static_cast<double>(WordHash()(seed) >> 11), -53); }
 };
 
-struct RootBranch {
+struct BranchSample {
   Vector<std::pair<Count, double>> counts;
   Spread spread;
   double work = 0;
@@ -92,66 +94,67 @@ class Sampler {
   Sampler(Count min_support, Count ceiling, Count max_support)
       : counter_(min_support, max_support, unlimited_), counts_(ceiling, 0) {}
 
-  RootBranch sample(const Table& root, uint32_t candidate, const Path& from, double share) {
-    branch_ = {};
-    const uint64_t work_before = counter_.projector.work();
-    draw_independently(root, candidate, from, share, 1);
-    branch_.work += static_cast<double>(counter_.projector.work() - work_before);
+  BranchSample sample(const Table& root, uint32_t candidate, const Path& from, const Branch& branch) {
+    result_ = {};
+    const uint64_t work_before = counter_.work();
+    draw_independently(root, candidate, from, branch, 1);
+    result_.work += static_cast<double>(counter_.work() - work_before);
     for (; highest_ > 0; --highest_)
-      if (counts_[highest_] > 0) branch_.counts.emplace_back(highest_, std::exchange(counts_[highest_], 0));
-    return std::move(branch_);
+      if (counts_[highest_] > 0) result_.counts.emplace_back(highest_, std::exchange(counts_[highest_], 0));
+    return std::move(result_);
   }
 
  private:
   // The first draw on any path is independent of all others, which is what lets the variance be measured.
-  Totals draw_independently(const Table& table, uint32_t candidate, const Path& from, double share,
+  Totals draw_independently(const Table& table, uint32_t candidate, const Path& from, const Branch& branch,
                             size_t depth) {
-    const Path path = from.step(candidate, share);
+    const Path path = from.step(candidate, branch.share);
     const double probability = 1 / path.weight;
     if (path.draw() >= probability) return {};
-    const Totals totals = visit(table, candidate, path, depth);
-    if (probability < 1) branch_.spread.add(totals, probability);
+    const Totals totals = visit(table, candidate, branch, path, depth);
+    if (probability < 1) result_.spread.add(totals, probability);
     return totals;
   }
 
-  Totals visit(const Table& parent, uint32_t candidate, Path path, size_t depth) {
+  Totals visit(const Table& parent, uint32_t candidate, const Branch& branch, Path path, size_t depth) {
     Projector& projector = counter_.projector;
     Totals totals;
-    if (!projector.select(parent, candidate, counter_.min_support)) return totals;
-    const Count support = projector.support();
-    record(support, path.weight, totals);
-    if (parent.rows_with(candidate).size() <= small_side || !projector.has_candidates()) {
-      counter_.count_extensions(depth);
-      record_tally(support, path.weight, totals);
+    const Count support = parent.columns[candidate].support;
+    if (parent.rows_with(candidate).size() <= small_side || branch.cells <= few_cells) {
+      counter_.count_branch(parent, candidate, depth);
+      result_.work += work_per_itemset * record_tally(support, path.weight, totals);
       return totals;
     }
+    if (!projector.select(parent, candidate, counter_.min_support)) return totals;
+    record(support, path.weight, totals);
+    if (!projector.has_candidates()) return totals;
     Table& table = projector.build(depth);
     if (std::min<size_t>(table.rows.size(), table.candidate_count) <= small_side) {
       counter_.count_extensions(table, depth);
-      record_tally(support, path.weight, totals);
+      result_.work += (table.columns.size() <= word_bits ? work_per_dense_itemset : work_per_itemset) *
+                      record_tally(support, path.weight, totals);
       return totals;
     }
 
-    // A smaller table is cheaper to probe, and so deserves more probes. Along a path these factors cancel to
-    // the ratio of the first table to the last, so their product stays small.
+    // A smaller table is cheaper to probe, so it gets more probes: each level of the tree then costs about
+    // the same, and a branch that is larger than it looked is less likely to be met by one probe alone.
     if (depth > 1)
-      path.probes *= std::pow(
-          static_cast<double>(parent.cells.size()) / static_cast<double>(table.cells.size()), probe_growth);
+      path.probes *= static_cast<double>(parent.cells.size()) / static_cast<double>(table.cells.size());
     table.index_candidates();
-    const Vector<double> shares = branch_shares(table, counter_.min_support);
+    const Vector<Branch> branches = weigh_branches(table, counter_.min_support);
     // Later draws are evenly spaced from a random start, so that a probe neither dies out nor multiplies.
     double spacing = path.step(table.candidate_count, 1).draw();
     for (uint32_t next = 0; next < table.candidate_count; ++next) {
       if (path.weight == 1) {
-        totals += draw_independently(table, next, path, shares[next], depth + 1);
+        totals += draw_independently(table, next, path, branches[next], depth + 1);
         continue;
       }
-      const double probability = std::min(path.probes * shares[next], 1.0);
+      const double probability = std::min(path.probes * branches[next].share, 1.0);
       totals.sampled = totals.sampled || probability < 1;
       spacing += probability;
       if (spacing < 1) continue;
       spacing -= 1;
-      totals += visit(table, next, path.step(next, shares[next]), depth + 1);
+      totals += visit(table, next, branches[next], path.step(next, branches[next].share), depth + 1);
     }
     return totals;
   }
@@ -163,32 +166,36 @@ class Sampler {
     totals += {count, static_cast<long double>(count) * support};
   }
 
-  void record_tally(Count above_all, double weight, Totals& totals) {
+  // Empties the tally, and returns how many itemsets it had.
+  double record_tally(Count highest, double weight, Totals& totals) {
+    double counted = 0;
     Histogram& histogram = counter_.tally.histogram();
-    for (Count support = counter_.min_support; support < above_all; ++support) {
+    for (Count support = counter_.min_support; support <= highest; ++support) {
       if (histogram[support] == 0) continue;
       const auto count = static_cast<double>(std::exchange(histogram[support], 0));
       record(support, weight * count, totals);
-      branch_.work += work_per_itemset * count;
+      counted += count;
     }
+    return counted;
   }
 
   Allowance unlimited_;
   Counter counter_;
   Vector<double> counts_;
   Count highest_ = 0;
-  RootBranch branch_;
+  BranchSample result_;
 };
 
 class Estimator {
  public:
   // `listed` has every itemset whose support is at least `ceiling`.
-  Estimator(const Table& root, Count min_support, Count ceiling, Vector<double> listed)
+  Estimator(const Table& root, Count min_support, Count ceiling, Vector<double> listed, uint64_t seed)
       : root_(root),
         min_support_(min_support),
         ceiling_(ceiling),
         listed_(std::move(listed)),
-        shares_(branch_shares(root, min_support)) {}
+        branches_(weigh_branches(root, min_support)),
+        seed_(seed) {}
 
   // Only a fresh sample, whose size was settled beforehand, is free of bias.
   Estimate estimate() {
@@ -198,7 +205,7 @@ class Estimator {
       if (probes >= trusted_trial_probes)
         enough =
             std::min(enough, probes * std::pow(trial.estimate.mean_error / trial.mean / wanted_error, 2));
-      if (enough <= probes * trial_growth) {
+      if (enough <= probes * most_extrapolation) {
         return sample(std::max(enough, probes)).estimate;
       }
     }
@@ -212,21 +219,21 @@ class Estimator {
   };
 
   Sample sample(double probes) {
-    const Path start{++samples_taken_, probes, 1};
-    Vector<RootBranch> branches(root_.candidate_count);
-    parallel_for(branches.size(), [&](unsigned worker, size_t candidate) {
-      branches[candidate] = samplers_.of(worker, min_support_, ceiling_, static_cast<Count>(listed_.size()))
-                                .sample(root_, static_cast<uint32_t>(candidate), start, shares_[candidate]);
+    const Path start{++seed_, probes, 1};
+    Vector<BranchSample> parts(root_.candidate_count);
+    parallel_for(parts.size(), [&](unsigned worker, size_t candidate) {
+      parts[candidate] = samplers_.of(worker, min_support_, ceiling_, static_cast<Count>(listed_.size()))
+                             .sample(root_, static_cast<uint32_t>(candidate), start, branches_[candidate]);
     });
 
     // Adding in the order of the branches rounds the same way whichever thread took each.
     Sample result{{listed_}};
     Vector<double>& counts = result.estimate.counts;
     Spread spread;
-    for (const RootBranch& branch : branches) {
-      for (const auto& [support, count] : branch.counts) counts[support] += count;
-      spread += branch.spread;
-      result.work += branch.work;
+    for (const BranchSample& part : parts) {
+      for (const auto& [support, count] : part.counts) counts[support] += count;
+      spread += part.spread;
+      result.work += part.work;
     }
     Totals all;
     for (size_t support = 0; support < counts.size(); ++support)
@@ -243,13 +250,14 @@ class Estimator {
   const Count min_support_;
   const Count ceiling_;
   const Vector<double> listed_;
-  const Vector<double> shares_;
+  const Vector<Branch> branches_;
   PerWorker<Sampler> samplers_;
-  uint64_t samples_taken_ = 0;
+  uint64_t seed_;
 };
 
-// The rows are distinct, so this order is the same whatever the baskets' keys were.
-void order_rows_by_content(Table& table) {
+// The rows are distinct, so this order is the same whatever the baskets' keys were. Returns a hash of
+// them all.
+uint64_t order_rows_by_content(Table& table) {
   Vector<std::pair<uint64_t, Table::Row>> hashed;
   hashed.reserve(table.rows.size());
   for (const Table::Row& row : table.rows) {
@@ -261,7 +269,12 @@ void order_rows_by_content(Table& table) {
     if (left.first != right.first) return left.first < right.first;
     return std::ranges::lexicographical_compare(table.cells_of(left.second), table.cells_of(right.second));
   });
-  for (size_t at = 0; at < hashed.size(); ++at) table.rows[at] = hashed[at].second;
+  uint64_t content = 0;
+  for (size_t at = 0; at < hashed.size(); ++at) {
+    table.rows[at] = hashed[at].second;
+    content += hashed[at].first * table.rows[at].weight;
+  }
+  return content;
 }
 
 }  // namespace
@@ -283,9 +296,10 @@ Estimate estimate_closed(const Table& baskets, Count min_support) {
   Projector projector;
   projector.select_all(baskets, min_support);
   Table& root = projector.build(0);
-  order_rows_by_content(root);
+  // With one seed for all, similar windows would all err the same way.
+  const uint64_t seed = order_rows_by_content(root);
   root.index_candidates();
-  return Estimator(root, min_support, std::min(ceiling, max_support), std::move(listed)).estimate();
+  return Estimator(root, min_support, std::min(ceiling, max_support), std::move(listed), seed).estimate();
 }
 
 }  // namespace itemsets::closed

@@ -7,7 +7,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "core/closed/gather_bits-inl.hpp"
+#include "core/closed/words-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace itemsets::closed::HWY_NAMESPACE {
@@ -85,6 +85,7 @@ class Search {
     ColumnSet later = 0;
     hn::StoreU(hn::Zero(Words()), Words(), &rows.columns[rows.count]);
     for (; candidates != 0; candidates &= candidates - 1) {
+      checkpoint();
       const Candidate candidate = measure(rows, candidates & (0 - candidates));
       if (candidate.support < min_support_ || (candidate.common & excluded) != 0) continue;
       int place = live_count++;
@@ -144,8 +145,10 @@ class Search {
       const auto held = hn::LoadU(tag, &rows.columns[at]);
       const auto wanted = hn::AndNot(hn::Eq(hn::And(held, hn::Set(tag, open)), hn::Zero(tag)),
                                      hn::TestBit(held, hn::Set(tag, column)));
-      hn::CompressStore(hn::LoadU(tag, &rows.weights[at]), wanted, tag, weights + count);
-      count += hn::CompressStore(held, wanted, tag, columns + count);
+      const Packing packing(wanted);
+      packing.store(held, columns + count);
+      packing.store(hn::LoadU(tag, &rows.weights[at]), weights + count);
+      count += packing.count();
     }
 
     // A slot remembers only its last row: a repeat that is missed costs a little time and nothing else.
@@ -249,8 +252,10 @@ bool FewColumns::load(const Table& table, Count min_support) {
   if (table.candidate_count > word_bits) return false;
   // Merging rows has left many excluded columns too rare to matter.
   per_column.assign(table.columns.size(), 0);
-  for (const Table::Row& row : table.rows)
+  for (const Table::Row& row : table.rows) {
+    checkpoint();
     for (const uint32_t column : table.excluded_of(row)) per_column[column] += row.weight;
+  }
   candidates = excluded = 0;
   size_t used = 0;
   for (size_t column = 0; column < table.columns.size(); ++column) {

@@ -7,7 +7,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "core/closed/gather_bits-inl.hpp"
+#include "core/closed/words-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace itemsets::closed::HWY_NAMESPACE {
@@ -16,6 +16,8 @@ namespace {
 // From this many candidates on, it pays to drop the excluded columns that lie within others.
 constexpr size_t candidates_worth_reducing = 6;
 constexpr size_t few_to_sort = 8;
+// Passing over this many columns with vectors costs as much as following one cell to its column.
+constexpr size_t columns_per_cell = 2;
 // With few enough rows for its candidates, a node looks at every subset of the rows instead of searching.
 constexpr int most_subset_rows = 15;
 constexpr size_t subsets_per_candidate = 128;
@@ -48,7 +50,9 @@ HWY_INLINE size_t restrict_to(RowSet rows, const RowSet* columns, size_t count, 
     const auto part = hn::And(hn::LoadU(tag, columns + at), kept_rows);
     const auto but_first = hn::And(part, hn::Sub(part, hn::Set(tag, 1)));
     const auto useless = hn::Or(hn::Eq(but_first, hn::Zero(tag)), hn::Eq(part, kept_rows));
-    written += hn::CompressStore(part, hn::AndNot(useless, hn::FirstN(tag, count - at)), tag, out + written);
+    const Packing useful(hn::AndNot(useless, hn::FirstN(tag, count - at)));
+    useful.store(part, out + written);
+    written += useful.count();
   }
   pad(out + written);
   return written;
@@ -76,6 +80,7 @@ template <class Test>
 HWY_INLINE size_t drop(RowSet* sets, size_t count, const Test& gone) {
   size_t kept = 0;
   for (size_t at = 0; at < count; ++at) {
+    checkpoint();
     const RowSet set = sets[at];
     sets[kept] = set;
     kept += gone(set) ? 0 : 1;
@@ -83,35 +88,100 @@ HWY_INLINE size_t drop(RowSet* sets, size_t count, const Test& gone) {
   return kept;
 }
 
+// Lists of columns as they come from the table, where many are empty or have one row.
+struct RawColumns {
+  std::array<std::span<const RowSet>, 2> excluded;
+  std::span<const RowSet> candidates;
+};
+
 class Search {
  public:
-  Search(FewRows& rows, Count min_support, Tally& tally)
-      : rows_(rows),
-        min_support_(min_support),
-        tally_(tally),
-        fresh_(rows.fresh.make_room(rows.column_count)),
-        sorted_(rows.sorted.make_room(rows.column_count)) {}
+  Search(FewRows& space, Count min_support, Tally& tally)
+      : space_(space), min_support_(min_support), tally_(tally) {}
 
-  void run() {
-    const RowSet* columns = rows_.columns.make_room(rows_.column_count);
-    count_single_rows(columns);
-    extend(rows_.all, columns, rows_.excluded_count, columns + rows_.excluded_count,
-           rows_.column_count - rows_.excluded_count, 0);
+  void run(const Table& table, uint32_t candidate) {
+    const std::span<const uint32_t> rows = table.rows_with(candidate);
+    RowSet* row_sets = space_.row_sets.make_room(table.columns.size());
+    size_t cell_count = 0;
+    for (const uint32_t row : rows) {
+      cell_count += table.rows[row].end - table.rows[row].begin;
+      __builtin_prefetch(table.cells.data() + table.rows[row].begin);
+    }
+    space_.cells_read += cell_count;
+    const bool dense = cell_count * columns_per_cell > table.columns.size();
+    RowSet* gathered = dense ? nullptr : space_.gathered.make_room(2 * cell_count);
+    const size_t most_columns = std::min(2 * cell_count, table.columns.size());
+    RowSet* columns = space_.columns.make_room(most_columns);
+    fresh_ = space_.fresh.make_room(most_columns);
+    sorted_ = space_.sorted.make_room(most_columns);
+
+    RowSet all = 0;
+    for (size_t at = 0; at < rows.size(); ++at) {
+      const Table::Row& row = table.rows[rows[at]];
+      const RowSet bit = RowSet{1} << at;
+      weights_.set(at, row.weight);
+      all |= bit;
+#pragma GCC unroll 4
+      for (const uint32_t column : table.cells_of(row)) row_sets[column] |= bit;
+    }
+
+    const std::span<RowSet> whole(row_sets, table.columns.size());
+    const RawColumns raw = dense ? RawColumns{{whole.first(candidate), whole.subspan(table.candidate_count)},
+                                              whole.subspan(candidate, table.candidate_count - candidate)}
+                                 : gather(table, candidate, row_sets, gathered, cell_count);
+    size_t excluded_count = 0;
+    size_t candidate_count = 0;
+    if (count_all_and_single_rows(all, raw)) {
+      candidate_count = restrict_to(all, raw.candidates.data(), raw.candidates.size(), columns);
+      for (const std::span<const RowSet> part : raw.excluded)
+        if (candidate_count > 0)
+          excluded_count +=
+              restrict_to(all, part.data(), part.size(), columns + candidate_count + excluded_count);
+    }
+    if (dense) std::ranges::fill(whole, 0);
+    extend(all, columns + candidate_count, excluded_count, columns, candidate_count, 0);
   }
 
  private:
+  // Moves the columns out of `row_sets` by way of the cells, so that a column's later cells find it empty.
+  static RawColumns gather(const Table& table, uint32_t candidate, RowSet* row_sets, RowSet* out,
+                           size_t cell_count) {
+    RowSet* excluded = out;
+    RowSet* candidates = out + cell_count;
+    for (const uint32_t index : table.rows_with(candidate)) {
+      const Table::Row& row = table.rows[index];
+      for (const uint32_t column : table.candidates_of(row)) {
+        *excluded = *candidates = std::exchange(row_sets[column], 0);
+        const size_t is_earlier = column < candidate ? 1 : 0;
+        excluded += is_earlier;
+        candidates += 1 - is_earlier;
+      }
+      for (const uint32_t column : table.excluded_of(row)) *excluded++ = std::exchange(row_sets[column], 0);
+    }
+    return {{std::span(out, excluded)}, {out + cell_count, candidates}};
+  }
+
   // Most columns of sparse baskets have one row, so those are settled here and the search never sees them.
-  void count_single_rows(const RowSet* columns) {
-    RowSet open = rows_.all;
-    for (size_t at = 0; at < rows_.excluded_count; ++at) open &= ~columns[at];
-    for (; open != 0; open &= open - 1) {
+  // False if the branch is reached on another path.
+  bool count_all_and_single_rows(RowSet all, const RawColumns& raw) {
+    RowSet open = all;
+    size_t covering = 0;
+    for (const std::span<const RowSet> part : raw.excluded) {
+      for (const RowSet column : part) {
+        open &= ~column;
+        covering += column == all ? 1 : 0;
+      }
+    }
+    if (covering > 0) return false;
+    tally_.add(weights_.support(all));
+    for (; open != 0 && all != 1; open &= open - 1) {
       const RowSet row = open & (0 - open);
-      RowSet common = rows_.all;
-      for (size_t at = rows_.excluded_count; at < rows_.column_count; ++at)
-        common &= (columns[at] & row) != 0 ? columns[at] : rows_.all;
-      const Count support = rows_.weights.support(row);
+      RowSet common = all;
+      for (const RowSet column : raw.candidates) common &= column | ((column & row) != 0 ? 0 : ~RowSet{0});
+      const Count support = weights_.support(row);
       if (common == row && support >= min_support_) tally_.add(support);
     }
+    return true;
   }
 
   // Keeps only the sets that lie within no other.
@@ -170,20 +240,26 @@ class Search {
     subset_weights_.clear();
     for (; rows != 0; rows &= rows - 1) {
       bits[row_count] = rows & (0 - rows);
-      subset_weights_.set(row_count, rows_.weights.support(bits[row_count]));
+      subset_weights_.set(row_count, weights_.support(bits[row_count]));
       ++row_count;
     }
     const Subsets tag;
     const size_t size = size_t{1} << row_count;
     const size_t room = size + 2 * hn::MaxLanes(tag);
-    if (rows_.subsets.size() < room) rows_.subsets.resize(room);
-    uint16_t* table = rows_.subsets.data();
+    if (space_.subsets.size() < room) space_.subsets.resize(room);
+    uint16_t* table = space_.subsets.data();
     std::fill_n(table, room, UINT16_MAX);
 
-    gather_bits(fresh_, candidate_count, {bits.data(), row_count}, sorted_);
-    for (const RowSet set : std::span(sorted_, candidate_count)) table[set] = static_cast<uint16_t>(set);
-    gather_bits(excluded.data(), excluded.size(), {bits.data(), row_count}, sorted_);
-    for (const RowSet set : std::span(sorted_, excluded.size())) table[set] = 0;
+    // Rows that are already the lowest bits need no gathering.
+    const auto subsets_of = [&](const RowSet* sets, size_t count) HWY_ATTR {
+      if (bits[row_count - 1] == size / 2) return std::span(sets, count);
+      gather_bits(sets, count, {bits.data(), row_count}, sorted_);
+      return std::span<const RowSet>(sorted_, count);
+    };
+#pragma GCC unroll 4
+    for (const RowSet set : subsets_of(fresh_, candidate_count)) table[set] = static_cast<uint16_t>(set);
+#pragma GCC unroll 4
+    for (const RowSet set : subsets_of(excluded.data(), excluded.size())) table[set & (size - 1)] = 0;
     intersect_supersets(table, size);
 
     auto subsets = hn::Iota(tag, 0);
@@ -205,8 +281,7 @@ class Search {
               size_t candidate_count, size_t depth) {
     size_t count = restrict_to(rows, candidates, candidate_count, fresh_);
     if (min_support_ > 2)
-      count =
-          drop(fresh_, count, [&](RowSet set) HWY_ATTR { return rows_.weights.support(set) < min_support_; });
+      count = drop(fresh_, count, [&](RowSet set) HWY_ATTR { return weights_.support(set) < min_support_; });
     if (count == 0) return;
     tally_.keep_within_limit();
     const int largest = std::popcount(rows);
@@ -216,48 +291,48 @@ class Search {
       return;
     }
 
-    RowSet* columns = rows_.levels[depth].make_room(excluded_count + count);
+    RowSet* columns = space_.levels[depth].make_room(excluded_count + count);
     size_t first = restrict_to(rows, excluded, excluded_count, columns);
     if (count >= candidates_worth_reducing) first = keep_maximal(columns, first, largest);
     count = drop(fresh_, count, [&](RowSet set) HWY_ATTR { return is_covered(set, columns, first); });
     const size_t end = first + order_distinct(fresh_, count, largest, columns + first);
 
     for (size_t at = first; at < end; ++at) {
-      tally_.add(rows_.weights.support(columns[at]));
+      tally_.add(weights_.support(columns[at]));
       if (at + 1 < end && std::popcount(columns[at]) > 2)
         extend(columns[at], columns, at, columns + at + 1, end - at - 1, depth + 1);
     }
   }
 
-  FewRows& rows_;
+  FewRows& space_;
   const Count min_support_;
   Tally& tally_;
-  RowSet* fresh_;
-  RowSet* sorted_;
+  RowSet* fresh_ = nullptr;
+  RowSet* sorted_ = nullptr;
+  RowWeights weights_;
   RowWeights subset_weights_;
 };
 
 }  // namespace
 
-void count_few_rows(FewRows& rows, Count min_support, Tally& tally) {
-  Search(rows, min_support, tally).run();
+void count_few_rows(FewRows& space, const Table& table, uint32_t candidate, Count min_support, Tally& tally) {
+  Search(space, min_support, tally).run(table, candidate);
 }
 
-void clear_needless(FewRows& rows, std::span<RowSet> row_sets, std::span<const uint32_t> excluded,
-                    std::span<const uint32_t> candidates, Count min_support) {
-  RowSet* kept = rows.fresh.make_room(excluded.size());
+void clear_needless(const FewRowColumns& columns, Count min_support, WordList& space) {
+  RowSet* kept = space.make_room(columns.excluded.size());
   size_t kept_count = 0;
   const auto is_needed = [&](RowSet& set) HWY_ATTR {
     checkpoint();
-    if (rows.weights.support(set) < min_support || is_covered(set, kept, kept_count)) set = 0;
+    if (columns.weights.support(set) < min_support || is_covered(set, kept, kept_count)) set = 0;
     return set != 0;
   };
-  for (const uint32_t column : excluded) {
-    if (!is_needed(row_sets[column])) continue;
-    kept[kept_count++] = row_sets[column];
+  for (const uint32_t column : columns.excluded) {
+    if (!is_needed(columns.row_sets[column])) continue;
+    kept[kept_count++] = columns.row_sets[column];
     pad(kept + kept_count);
   }
-  for (const uint32_t column : candidates) is_needed(row_sets[column]);
+  for (const uint32_t column : columns.candidates) is_needed(columns.row_sets[column]);
 }
 
 }  // namespace itemsets::closed::HWY_NAMESPACE
@@ -269,13 +344,12 @@ namespace itemsets::closed {
 HWY_EXPORT(count_few_rows);
 HWY_EXPORT(clear_needless);
 
-void count_extensions(FewRows& rows, Count min_support, Tally& tally) {
-  HWY_DYNAMIC_DISPATCH(count_few_rows)(rows, min_support, tally);
+void count_branch(FewRows& space, const Table& table, uint32_t candidate, Count min_support, Tally& tally) {
+  HWY_DYNAMIC_DISPATCH(count_few_rows)(space, table, candidate, min_support, tally);
 }
 
-void clear_needless_columns(FewRows& rows, std::span<RowSet> row_sets, std::span<const uint32_t> excluded,
-                            std::span<const uint32_t> candidates, Count min_support) {
-  HWY_DYNAMIC_DISPATCH(clear_needless)(rows, row_sets, excluded, candidates, min_support);
+void clear_needless_columns(const FewRowColumns& columns, Count min_support, WordList& space) {
+  HWY_DYNAMIC_DISPATCH(clear_needless)(columns, min_support, space);
 }
 
 }  // namespace itemsets::closed

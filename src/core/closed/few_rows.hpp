@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/closed/histogram.hpp"
+#include "core/closed/table.hpp"
 
 namespace itemsets::closed {
 
@@ -53,27 +54,31 @@ class WordList {
   Vector<uint64_t> words_;
 };
 
+// One thread's working space, kept from one search to the next.
 struct FewRows {
-  RowWeights weights;
-  RowSet all = 0;
-  // The excluded columns, then the candidates, in any order. None has all the rows.
+  WordList row_sets;  // by column of the table; all empty between searches
+  WordList gathered;
   WordList columns;
-  size_t excluded_count = 0;
-  size_t column_count = 0;
-
-  // Working space, kept from one search to the next.
   std::array<WordList, word_bits> levels;
   WordList fresh;
   WordList sorted;
   Vector<uint16_t> subsets;
+  uint64_t cells_read = 0;
 };
 
-// Counts the closed itemsets that the candidates lead to.
-void count_extensions(FewRows& rows, Count min_support, Tally& tally);
+// Counts the closed itemset that a candidate with at most 64 rows leads to, and its extensions.
+void count_branch(FewRows& space, const Table& table, uint32_t candidate, Count min_support, Tally& tally);
 
-// Empties row_sets[column] for each listed column that lies within an excluded one, or is too rare: such a
-// candidate leads nowhere, and such an excluded column adds nothing to the other.
-void clear_needless_columns(FewRows& rows, std::span<RowSet> row_sets, std::span<const uint32_t> excluded,
-                            std::span<const uint32_t> candidates, Count min_support);
+// Some columns of a table, as the rows that each has among a few.
+struct FewRowColumns {
+  const RowWeights& weights;
+  std::span<RowSet> row_sets;  // by column
+  std::span<const uint32_t> excluded;
+  std::span<const uint32_t> candidates;
+};
+
+// Empties each column that lies within an excluded one, or is too rare: such a candidate leads nowhere, and
+// such an excluded column adds nothing to the other.
+void clear_needless_columns(const FewRowColumns& columns, Count min_support, WordList& space);
 
 }  // namespace itemsets::closed

@@ -13,6 +13,8 @@ constexpr uint32_t nowhere = UINT32_MAX;
 // Keeps the recursion far within any thread's stack.
 constexpr size_t max_depth = 2000;
 constexpr size_t rows_ahead = 8;
+// Sorting and weighing a candidate takes as long as reading this many cells.
+constexpr size_t work_per_candidate = 20;
 
 template <class T>
 void grow(Vector<T>& buffer, size_t size) {
@@ -51,12 +53,12 @@ void Projector::sum_columns() {
   const bool by_bit = has_few_rows();
   support_ = 0;
   cell_count_ = 0;
-  few_rows_.weights.clear();
+  weights_.clear();
   for (size_t at = 0; at < rows_.size(); ++at) {
     const Table::Row& row = table.rows[rows_[at]];
     support_ += row.weight;
     cell_count_ += row.end - row.begin;
-    if (by_bit) few_rows_.weights.set(at, row.weight);
+    if (by_bit) weights_.set(at, row.weight);
   }
   work_ += cell_count_;
 
@@ -129,18 +131,11 @@ Utility Projector::utility_in(uint32_t row) const {
 
 Utility Projector::utility() const {
   Utility utility = 0;
-  for (const uint32_t row : rows_) utility += utility_in(row);
+  for (const uint32_t row : rows_) {
+    checkpoint();
+    utility += utility_in(row);
+  }
   return utility;
-}
-
-FewRows& Projector::build_few_rows() {
-  few_rows_.all = full_sum_;
-  few_rows_.excluded_count = excluded_count_;
-  few_rows_.column_count = excluded_count_ + candidate_count_;
-  RowSet* columns = few_rows_.columns.make_room(few_rows_.column_count);
-  for (const uint32_t column : std::span(excluded_.data(), excluded_count_)) *columns++ = sums_[column];
-  for (const uint32_t column : std::span(candidates_.data(), candidate_count_)) *columns++ = sums_[column];
-  return few_rows_;
 }
 
 Table& Projector::build(size_t depth) {
@@ -150,28 +145,36 @@ Table& Projector::build(size_t depth) {
   if (depth >= tables_.size()) tables_.resize(depth + 1);
   Table& out = tables_[depth];
   if (has_few_rows()) {
-    clear_needless_columns(few_rows_, sums_, {excluded_.data(), excluded_count_},
-                           {candidates_.data(), candidate_count_}, min_support_);
+    clear_needless_columns(
+        {weights_, sums_, {excluded_.data(), excluded_count_}, {candidates_.data(), candidate_count_}},
+        min_support_, covering_);
   } else if (min_support_ == 1) {
-    drop_lone_candidates();
+    drop_lone_columns();
   }
   place_columns(out);
   copy_rows(out);
   return out;
 }
 
-// A candidate in one basket leads to that whole basket, and so nowhere if the basket has an excluded item.
-// Sparse baskets have many such candidates, which would keep their rows from merging.
-void Projector::drop_lone_candidates() {
+// In sparse baskets most columns have one basket, and can lead only to that whole basket. If it has an
+// excluded item they lead nowhere, and one such item is enough to show it.
+void Projector::drop_lone_columns() {
   const Table& table = *table_;
-  const auto is_earlier = [&](uint32_t column) { return column < first_candidate_; };
-  for (const uint32_t column : std::span(candidates_.data(), candidate_count_))
-    sums_[column] = sums_[column] == 1 ? 0 : sums_[column];
+  uint64_t* sums = sums_.data();
+  for (const uint32_t column : std::span(touched_.data(), touched_count_))
+    sums[column] -= static_cast<uint64_t>(sums[column] == 1);
+  const auto keep = [&](uint32_t column) { sums[column] = std::max<uint64_t>(sums[column], 1); };
   for (const uint32_t index : rows_) {
+    checkpoint();
     const Table::Row& row = table.rows[index];
-    if (row.split != row.end || std::ranges::any_of(table.candidates_of(row), is_earlier)) continue;
-    for (const uint32_t column : table.candidates_of(row))
-      sums_[column] = std::max<uint64_t>(sums_[column], 1);
+    const std::span<const uint32_t> candidates = table.candidates_of(row);
+    if (row.split != row.end) {
+      keep(table.cells[row.split]);
+    } else if (const uint32_t earliest = std::ranges::min(candidates); earliest < first_candidate_) {
+      keep(earliest);
+    } else {
+      std::ranges::for_each(candidates, keep);
+    }
   }
 }
 
@@ -179,13 +182,23 @@ void Projector::place_columns(Table& out) {
   grow(places_, table_->columns.size());
   for (const uint32_t column : std::span(touched_.data(), touched_count_)) places_[column] = nowhere;
 
+  const auto still_needed = [&](Vector<uint32_t>& columns, size_t count) {
+    size_t kept = 0;
+    for (const uint32_t column : std::span(columns.data(), count)) {
+      columns[kept] = column;
+      kept += static_cast<size_t>(sums_[column] != 0);
+    }
+    return std::span(columns.data(), kept);
+  };
   order_.clear();
-  for (const uint32_t column : std::span(candidates_.data(), candidate_count_)) {
-    if (sums_[column] == 0) continue;
-    const uint64_t support = has_few_rows() ? few_rows_.weights.support(sums_[column]) : sums_[column];
+  for (const uint32_t column : still_needed(candidates_, candidate_count_)) {
+    const uint64_t support = has_few_rows() ? weights_.support(sums_[column]) : sums_[column];
     order_.push_back(support << 32 | column);
   }
-  std::ranges::sort(order_);
+  std::ranges::sort(order_, [](uint64_t left, uint64_t right) {
+    checkpoint();
+    return left < right;
+  });
 
   out.columns.clear();
   const auto place = [&](uint32_t column, Count support) {
@@ -194,8 +207,7 @@ void Projector::place_columns(Table& out) {
   };
   for (const uint64_t entry : order_) place(static_cast<uint32_t>(entry), static_cast<Count>(entry >> 32));
   out.candidate_count = static_cast<uint32_t>(order_.size());
-  for (const uint32_t column : std::span(excluded_.data(), excluded_count_))
-    if (sums_[column] != 0) place(column, 0);
+  for (const uint32_t column : still_needed(excluded_, excluded_count_)) place(column, 0);
 }
 
 void Projector::copy_rows(Table& out) {
@@ -212,7 +224,7 @@ void Projector::copy_rows(Table& out) {
   }
   slots_.assign(std::bit_ceil(2 * rows_.size()), nowhere);
   grow(marks_, table.columns.size() + 1);
-  work_ += cell_count_;
+  work_ += cell_count_ + work_per_candidate * candidate_count;
 
   const uint32_t* places = places_.data();
   uint32_t* cells = out.cells.data();

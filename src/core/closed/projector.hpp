@@ -21,23 +21,21 @@ class Projector {
   // The items that it has beyond the table's own itemset.
   std::span<const ItemId> added_items() const { return added_items_; }
   bool has_candidates() const { return candidate_count_ > 0; }
-  bool has_few_rows() const { return rows_.size() <= word_bits; }
   // For a priced table.
   Utility utility() const;
-  // How many cells have been read so far.
+  // The effort spent so far, in cells read.
   uint64_t work() const { return work_; }
 
   // Its table, not yet indexed. That lasts until the next one is built for the same depth.
   Table& build(size_t depth);
-  // In place of build(), if it has few rows.
-  FewRows& build_few_rows();
 
  private:
+  bool has_few_rows() const { return rows_.size() <= word_bits; }
   bool select_rows(const Table& table, std::span<const uint32_t> rows, uint32_t first_candidate,
                    Count min_support);
   void sum_columns();
   bool classify_columns();
-  void drop_lone_candidates();
+  void drop_lone_columns();
   void place_columns(Table& out);
   void copy_rows(Table& out);
   uint32_t find_twin(const Table& out, std::span<const uint32_t> candidates);
@@ -69,7 +67,8 @@ class Projector {
   Vector<uint64_t> order_;
   Vector<uint32_t> slots_;
   Vector<uint8_t> marks_;
-  FewRows few_rows_;
+  RowWeights weights_;
+  WordList covering_;
   std::deque<Table> tables_;
 };
 

@@ -100,25 +100,31 @@ bool find_changed_baskets(Difference& difference, size_t most) {
 
 }  // namespace
 
-Statistics SupportTracker::statistics(const Value& value, const StatisticsRequest& request) {
+Statistics SupportTracker::statistics(ByteSpan value, const StatisticsRequest& request) {
   // Taken out, so that an error cannot leave it half updated.
   std::optional<Last> last = std::exchange(last_, std::nullopt);
-  if (value.segments().empty()) return {};
-  if (!last || last->request != request || !update(*last, value)) {
-    last = Last{request, {}, {}, {}, {}, {}};
-    recount(*last, value);
+  Bytes bytes(value.size());
+  std::ranges::copy(value, bytes.begin());
+  Value next(bytes);
+  if (next.segments().empty()) return {};
+  if (last && last->request == request && update(*last, next)) {
+    last->bytes = std::move(bytes);
+    last->value = std::move(next);
+  } else {
+    last = Last{request, {}, std::move(bytes), std::move(next), {}, {}};
+    recount(*last);
     ++recounts_;
   }
-  remember(*last, value);
   last_ = std::move(last);
   return last_->statistics;
 }
 
 bool SupportTracker::update(Last& last, const Value& value) {
   const Segment& first = value.segments().front();
-  if (first.key_kind != last.segments.front().key_kind || first.item_kind != last.segments.front().item_kind)
+  if (first.key_kind != last.value.segments().front().key_kind ||
+      first.item_kind != last.value.segments().front().item_kind)
     return false;
-  Difference difference = differing_segments(last.segments, value.segments());
+  Difference difference = differing_segments(last.value.segments(), value.segments());
   const size_t most =
       last.statistics.exact ? std::min(most_changes, last.statistics.basket_count / baskets_per_change) : 0;
   if (!find_changed_baskets(difference, most)) return false;
@@ -132,9 +138,8 @@ bool SupportTracker::update(Last& last, const Value& value) {
     last.window.reset();
   }
   if (last.histogram) {
-    last.window =
-        std::make_unique<LiveWindow>(Value(last.segments), static_cast<Count>(last.request.min_support),
-                                     *std::exchange(last.histogram, std::nullopt));
+    last.window = std::make_unique<LiveWindow>(last.value, static_cast<Count>(last.request.min_support),
+                                               *std::exchange(last.histogram, std::nullopt));
   }
   uint64_t budget = static_cast<uint64_t>(last.statistics.closed_itemsets) + spare_budget;
   for (const auto& [batch, basket] : gone.baskets)
@@ -145,25 +150,13 @@ bool SupportTracker::update(Last& last, const Value& value) {
   return last.statistics.closed_itemsets <= static_cast<double>(last.request.exact_limit);
 }
 
-void SupportTracker::recount(Last& last, const Value& value) {
-  const Table baskets = table_of(decode(value));
+void SupportTracker::recount(Last& last) {
+  const Table baskets = table_of(decode(last.value));
   const Count basket_count = baskets.weight();
   const auto min_support = static_cast<Count>(std::min<uint64_t>(last.request.min_support, basket_count + 1));
   last.histogram = count_closed(baskets, min_support, last.request.exact_limit);
   last.statistics = last.histogram ? statistics_of(*last.histogram, basket_count)
                                    : statistics_of(estimate_closed(baskets, min_support), basket_count);
-}
-
-void SupportTracker::remember(Last& last, const Value& value) {
-  last.bytes.resize(value.byte_count());
-  value.write(last.bytes.data());
-  last.segments = value.segments();
-  const uint8_t* start = last.bytes.data() + sizeof format_version;
-  for (Segment& segment : last.segments) {
-    segment.bytes = {start, segment.bytes.size()};
-    segment.payload = segment.bytes.last(segment.payload.size());
-    start += segment.bytes.size();
-  }
 }
 
 }  // namespace itemsets::closed

@@ -21,7 +21,7 @@ struct StatisticsRequest {
 // never depend on what came before.
 class SupportTracker {
  public:
-  Statistics statistics(const Value& value, const StatisticsRequest& request);
+  Statistics statistics(ByteSpan value, const StatisticsRequest& request);
 
   // How many calls had to count a whole value.
   uint64_t recounts() const { return recounts_; }
@@ -31,15 +31,14 @@ class SupportTracker {
     StatisticsRequest request;
     Statistics statistics;
     Bytes bytes;
-    Vector<Segment> segments;  // views of `bytes`
+    Value value;  // a view of `bytes`
     // At most one of these, and neither after an estimate. The window is made when it is first of use.
     std::optional<Histogram> histogram;
     std::unique_ptr<LiveWindow> window;
   };
 
   static bool update(Last& last, const Value& value);
-  static void recount(Last& last, const Value& value);
-  static void remember(Last& last, const Value& value);
+  static void recount(Last& last);
 
   std::optional<Last> last_;
   uint64_t recounts_ = 0;
