@@ -119,6 +119,12 @@ Statistics SupportTracker::statistics(ByteSpan value, const StatisticsRequest& r
   return last_->statistics;
 }
 
+Statistics SupportTracker::statistics(const Value& value, const StatisticsRequest& request) {
+  Bytes bytes(value.byte_count());
+  value.write(bytes.data());
+  return statistics(ByteSpan(bytes), request);
+}
+
 bool SupportTracker::update(Last& last, const Value& value) {
   const Segment& first = value.segments().front();
   if (first.key_kind != last.value.segments().front().key_kind ||
