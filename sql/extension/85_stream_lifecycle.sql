@@ -43,6 +43,21 @@ BEGIN
   RETURN s;
 END $$;
 
+-- A dump of the schema alone has a stream's views and triggers, but not its definition. True if it found some.
+CREATE FUNCTION itemsets._remove_shell(caller oid, schemas name[], wanted text) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+  parts text[] := itemsets._split_name(wanted);
+BEGIN
+  PERFORM itemsets._remove(stream, with_dependents => false)
+  FROM (SELECT substring(relname FROM '^stream_(\d+)_key$')::bigint FROM pg_class
+        WHERE relnamespace = 'itemsets'::regnamespace AND relkind = 'm' AND NOT relispopulated
+          AND pg_has_role(caller, relowner, 'USAGE')) shell(stream)
+  WHERE stream NOT IN (SELECT id FROM itemsets.stream_definitions) AND EXISTS (
+    SELECT FROM itemsets._views(stream) v JOIN pg_class c ON c.oid = v.view_id JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE relname = parts[2] || '_' || v.kind AND coalesce(nspname = parts[1], nspname = ANY (schemas)));
+  RETURN FOUND;
+END $$;
+
 CREATE FUNCTION itemsets._do_create(caller oid, schemas name[], arguments jsonb) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -64,6 +79,8 @@ BEGIN
   IF (itemsets._find(schemas, format('%I.%I', s.stream_schema, s.name), missing_ok => true)).id IS NOT NULL THEN
     PERFORM itemsets._fail('duplicate_object', format('stream "%s" already exists', s.name));
   END IF;
+
+  PERFORM itemsets._remove_shell(caller, schemas, format('%I.%I', s.stream_schema, s.name));
 
   -- Random, so that streams restored from several databases do not collide.
   s.id := ('x' || right(gen_random_uuid()::text, 12))::bit(48)::bigint + 1;
@@ -197,6 +214,7 @@ END $$;
 CREATE FUNCTION itemsets._do_drop(caller oid, schemas name[], arguments jsonb) RETURNS boolean
 LANGUAGE plpgsql AS $$
 BEGIN
+  IF itemsets._remove_shell(caller, schemas, arguments->>'name') THEN RETURN true; END IF;
   IF (itemsets._find(schemas, arguments->>'name', (arguments->>'if_exists')::boolean IS true)).id IS NULL THEN
     RAISE NOTICE 'stream "%" does not exist, skipping', arguments->>'name';
     RETURN false;

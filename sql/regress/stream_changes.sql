@@ -82,6 +82,13 @@ SELECT itemsets.rebuild('s');
 CREATE OR REPLACE FUNCTION inner_worth(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN 5 * $1; END';
 TABLE totals;
 :refresh
+BEGIN;
+CREATE OR REPLACE FUNCTION inner_worth(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN 4 * $1; END';
+:refresh
+CREATE OR REPLACE FUNCTION inner_worth(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN 5 * $1; END';
+TABLE totals;
+COMMIT;
+:refresh
 ALTER TYPE flavour RENAME VALUE 'lime' TO 'lemon';
 SELECT item, pg_typeof(item) FROM s_top_k_items WHERE rank = 1;
 :refresh

@@ -131,6 +131,37 @@ UPDATE itemsets.stream_states SET refreshed_at = refreshed_at - interval '61 min
 SELECT sum(basket_count) FROM s_stats;
 SELECT itemsets.drop_stream('s');
 
+-- Each type as the basket key, the order and the group: three values, a refresh, then a change to two baskets.
+CREATE DOMAIN code AS varchar(9) NOT NULL;
+CREATE TABLE typed_results (type_name text, shown text);
+DO $$
+DECLARE
+  t record;
+BEGIN
+  FOR t IN SELECT * FROM (VALUES
+    ('int2', '{9, 10, 11}'), ('numeric', '{9.0, 10.50, 11}'), ('text', '{"", a''b, ç}'), ('char(3)', '{a, b, c}'),
+    ('code', '{a, b, c}'), ('date', '{2024-01-01, 2024-01-09, 2024-01-10}'),
+    ('timestamp', '{2024-01-01, 2024-01-01 00:00:00.000001, 2024-01-10}'),
+    ('uuid', ARRAY[repeat('1', 32), repeat('2', 32), repeat('a', 32)]::text)) v(type_name, samples),
+    unnest(ARRAY[NULL, 1]) batch_baskets
+  LOOP
+    EXECUTE format('CREATE TABLE typed AS SELECT v::%s, n::int FROM unnest(%L::text[]) WITH ORDINALITY u(v, n)',
+                   t.type_name, t.samples);
+    PERFORM itemsets.create_stream('t', 'typed', 'v', '1', 'n', 'v', batch_baskets => t.batch_baskets,
+                                   group_by => 'v', window_size => 2, refresh => 'manual');
+    COMMIT;
+    PERFORM itemsets.refresh('t');
+    UPDATE typed SET n = 10 * n WHERE n < 3;
+    EXECUTE format($q$INSERT INTO typed_results
+      SELECT %L, string_agg(format('%%s=%%s', group_key, utility), ' ' ORDER BY group_key)
+                 || (SELECT ' pending ' || pending_baskets FROM itemsets.streams) FROM t_top_k$q$, t.type_name);
+    DROP TABLE typed CASCADE;
+  END LOOP;
+END $$;
+SELECT *, count(*) FROM typed_results GROUP BY 1, 2 ORDER BY 1, 2;
+DROP TABLE typed_results;
+DROP DOMAIN code;
+
 -- Storage stays flat.
 SELECT stream('s', 'load'), itemsets.alter_stream('s', window_size => 3, keep_history => 4, batch_baskets => 1);
 CREATE TABLE sizes (load int, bytes bigint);

@@ -41,6 +41,16 @@ inline Oid stream_relation(StreamId stream, const char* role) {
   return own_relation(psprintf("stream_" INT64_FORMAT "_%s", stream, role));
 }
 
+// The file of the stream's key. InvalidOid if the stream was dropped, or restored without its data.
+inline Oid key_file(StreamId stream) {
+  HeapTuple key = SearchSysCache1(RELOID, ObjectIdGetDatum(stream_relation(stream, "key")));
+  if (!HeapTupleIsValid(key)) return InvalidOid;
+  const auto* form = reinterpret_cast<Form_pg_class>(GETSTRUCT(key));
+  const Oid file = form->relispopulated ? form->relfilenode : InvalidOid;
+  ReleaseSysCache(key);
+  return file;
+}
+
 // Each of the extension's tables has one index, which begins with the stream's id.
 inline Oid only_index(Relation table) { return linitial_oid(RelationGetIndexList(table)); }
 

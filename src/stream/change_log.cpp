@@ -47,7 +47,7 @@ void write_notes() {
   Relation log = try_table_open(own_relation("stream_log"), RowExclusiveLock);
   if (log == nullptr) return;
   for (const Note* note : Each<Note>(notes)) {
-    if (!OidIsValid(stream_relation(note->stream, "key"))) continue;
+    if (key_file(note->stream) == InvalidOid) continue;
     if (note->everything) insert_chunk(log, note->stream, "", 0);
     for (const StringInfoData* chunk : Each<StringInfoData>(note->chunks))
       insert_chunk(log, note->stream, chunk->data, chunk->len);

@@ -116,12 +116,13 @@ Oid relation_owner(Oid relation) {
 SourceState examine(StreamId stream) {
   SourceState state = {stream, 0, NIL, nullptr, true};
   const Oid lines = stream_relation(stream, "lines");
-  if (!OidIsValid(lines)) {
-    state.problem = "its view of the source is missing";
+  const Oid key = key_file(stream);
+  if (!OidIsValid(lines) || !OidIsValid(key)) {
+    state.problem = "one of its views in schema itemsets is missing or empty";
     return state;
   }
   const Source* source = analyse_source(lines, relation_owner(stream_relation(stream, "key")));
-  state.fingerprint = source->meaning;
+  state.fingerprint = mix(source->meaning, key);
   state.problem = source->refusal;
   for (const SourceTable* table : Each<SourceTable>(source->tables)) add_table(&state, table->id, table);
   return state;

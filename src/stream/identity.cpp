@@ -14,8 +14,8 @@ extern "C" {
 namespace itemsets::stream {
 namespace {
 
-// Nothing that the caller has set may change what a stream stores or answers.
-constexpr std::array<std::pair<const char*, const char*>, 14> kEngineSettings = {{
+// Nothing that the caller has set may change what a stream stores or answers. nullptr is the default.
+constexpr std::array<std::pair<const char*, const char*>, 15> kEngineSettings = {{
     {"search_path", "pg_catalog, pg_temp"},
     {"TimeZone", "UTC"},
     {"DateStyle", "ISO, YMD"},
@@ -30,6 +30,7 @@ constexpr std::array<std::pair<const char*, const char*>, 14> kEngineSettings = 
     {"jit", "off"},
     {"plan_cache_mode", "force_generic_plan"},
     {"default_text_search_config", nullptr},
+    {"lc_monetary", nullptr},
 }};
 
 void set_until_return(const char* name, const char* value) {

@@ -97,7 +97,8 @@ uint64 hash_user_functions() {
   while (HeapTuple tuple = systable_getnext(scan)) {
     const auto* function = reinterpret_cast<Form_pg_proc>(GETSTRUCT(tuple));
     if (function->provolatile == PROVOLATILE_IMMUTABLE && !isAnyTempNamespace(function->pronamespace))
-      sum += mix(function->oid, HeapTupleHeaderGetRawXmin(tuple->t_data));
+      sum += mix(mix(function->oid, HeapTupleHeaderGetRawXmin(tuple->t_data)),
+                 mix(ItemPointerGetBlockNumber(&tuple->t_self), ItemPointerGetOffsetNumber(&tuple->t_self)));
   }
   systable_endscan(scan);
   table_close(functions, AccessShareLock);

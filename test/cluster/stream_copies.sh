@@ -36,6 +36,14 @@ PGDATABASE=parallel check_copy
 pg_restore --clean --single-transaction -d parallel "$SANDBOX/dump"
 PGDATABASE=parallel check_copy
 
+# A copy of the schema alone takes sales, and the same call makes the stream again.
+createdb bare
+pg_dump --schema-only | sql -d bare
+sql -d bare -c 'INSERT INTO products VALUES (1, 1)' -c 'SELECT sell(1)'
+PGDATABASE=bare expect 0 'SELECT count(*) FROM itemsets.stream_log'
+sql -d bare -c 'SELECT follow()'
+PGDATABASE=bare expect 't|6' "SELECT is_right(), count(*) FROM pg_trigger WHERE tgname ~ '^itemsets'"
+
 server_init_standby standby main
 server_start standby
 on_server standby expect "$expected" "$history"
@@ -67,8 +75,7 @@ on_server subscriber sql -c 'DROP SUBSCRIPTION shop'
 server_stop subscriber
 
 expected=$(sql -c "$history")
-dropdb --force plain
-dropdb --force parallel
+for database in plain parallel bare; do dropdb --force "$database"; done
 server_stop main
 server_init upgraded
 bindir=$(dirname "$(command -v pg_upgrade)")
