@@ -31,4 +31,15 @@ class Reach {
   Utility second_ = 0;
 };
 
+// Calls body(reach_of), where reach_of(reach) is reach.of(count). If the count cannot bind, as is usual, the
+// body is compiled without the work of finding the best lines.
+template <class Body>
+void with_reach_of(uint32_t count, size_t most_lines, const Body& body) {
+  if (count >= most_lines) {
+    body([](const Reach& reach) { return reach.gains(); });
+  } else {
+    body([count](const Reach& reach) { return reach.of(count); });
+  }
+}
+
 }  // namespace itemsets

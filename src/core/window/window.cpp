@@ -95,7 +95,7 @@ size_t Window::lines_shared_with(const Value& value) const {
   for (const Segment& segment : value.segments()) wanted[segment.fingerprint] = true;
   wanted[value.fingerprint()] = true;
   size_t lines = 0;
-  for (const auto& batch : batches_) lines += wanted.count(batch->fingerprint) * batch->ranks.size();
+  for (const auto& batch : batches_) lines += wanted.count(batch->fingerprint) * batch->line_count();
   return lines;
 }
 
@@ -204,7 +204,7 @@ void Window::reorder(const Vector<ItemSums>& items, size_t first_new) {
 void Window::count(const WindowBatch& batch, int sign) {
   checkpoint();
   basket_count_ += sign * batch.keys.size();
-  line_count_ += sign * batch.ranks.size();
+  line_count_ += sign * batch.line_count();
   for (const WindowBatch::Item& item : batch.items) {
     lists_[item.rank].sums.add(item.sums, sign);
     total_utility_ += sign * item.sums.utility;

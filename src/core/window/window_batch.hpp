@@ -9,10 +9,18 @@ namespace itemsets {
 // literature calls an item's remaining utility is that of the lines before it.
 using Rank = ItemId;
 
+// The first few ranks, which turn up in baskets with everything. Itemsets of one item and staples are bounded
+// apart from the rest.
+inline constexpr Rank staple_ranks = 8;
+
+// Lines may be read this far past their end.
+inline constexpr uint32_t line_padding = 16;
+
 // An iList entry: the item is at `line`, in the basket whose lines begin at `first_line`.
 struct Occurrence {
   uint32_t first_line;
   uint32_t line;
+  uint32_t reach;  // its share of ItemSums::reach, rounded up to the batch's reach_shift bits
 };
 
 struct ItemSums {
@@ -21,6 +29,7 @@ struct ItemSums {
   // No itemset of this item and earlier ones has more utility than `reach`, or less than minus `losses`.
   Utility reach = 0;
   Utility losses = 0;
+  Utility staple_reach = 0;  // with staples alone
   Count support = 0;
 
   void add(const ItemSums& other, int sign) {
@@ -28,6 +37,7 @@ struct ItemSums {
     twu += sign * other.twu;
     reach += sign * other.reach;
     losses += sign * other.losses;
+    staple_reach += sign * other.staple_reach;
     support += sign * other.support;
   }
 };
@@ -52,19 +62,24 @@ struct WindowBatch {
     return {occurrences.data() + item.end - item.sums.support, item.sums.support};
   }
   uint32_t end_of_basket(Occurrence occurrence) const;
+  size_t line_count() const { return utilities.size(); }
 
   uint64_t fingerprint;
   bool departed = false;
+  int reach_shift = 0;
   Names keys;
   Names item_names;  // until the window has numbered them
   Vector<Item> items;
   Vector<uint32_t> starts;
-  Vector<Rank> ranks;
+  Vector<Rank> ranks;  // padded
   Vector<Utility> utilities;
   Vector<Occurrence> occurrences;
 
  private:
   Vector<uint32_t> places_by_rank(size_t rank_count) const;
+  void count_losses(const Vector<uint32_t>& places);
+
+  bool has_losses_ = false;
 };
 
 }  // namespace itemsets

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <optional>
 
 #include "core/runtime/threads.hpp"
 #include "core/topk/engine/dense_kernels.hpp"
@@ -16,50 +17,90 @@ uint64_t bits_of(std::span<const uint32_t> columns) {
   return bits;
 }
 
-// Enough for most nodes without growing, yet cheap to clear where nearly all rows merge.
-size_t buckets_for(size_t rows, size_t columns) {
-  return 2 * std::min(rows, size_t{1} << std::min<size_t>(columns, 11));
-}
-
 }  // namespace
+
+// Numbers distinct words of column bits. Where few columns vary, the word itself serves as the address.
+class DenseTable::RowIndex {
+ public:
+  RowIndex(size_t rows, uint64_t varying) : shift_(std::countr_zero(varying) % 64) {
+    const uint64_t span = varying >> shift_;
+    if (span < std::min(direct_.size(), 64 * rows)) {
+      mask_ = std::bit_ceil(span + 1) - 1;
+      std::fill_n(direct_.data(), mask_ + 1, unseen);
+    } else {
+      // Enough for most nodes without growing, yet cheap to clear where nearly all rows merge.
+      hashed_.emplace(2 * std::min<size_t>(rows, 2048));
+    }
+  }
+
+  // The word's number, which is `next` if it is new.
+  uint32_t number_of(uint64_t word, uint32_t next) {
+    if (hashed_) return hashed_->try_emplace(word, next).first->second;
+    uint16_t& number = direct_[word >> shift_ & mask_];
+    number = std::min<uint32_t>(number, next);
+    return number;
+  }
+
+ private:
+  static constexpr uint16_t unseen = UINT16_MAX;
+
+  int shift_;
+  uint64_t mask_ = 0;
+  std::array<uint16_t, 4096> direct_;
+  std::optional<HashMap<uint64_t, uint32_t, WordHash>> hashed_;
+};
 
 void DenseTable::clear(size_t column_count) {
   stride_ = (column_count + lanes - 1) / lanes * lanes;
   rows_.clear();
 }
 
-Utility* DenseTable::cells_to_add_to(RowIndex& index, const DenseRow& row) {
-  const auto [found, is_new] = index.try_emplace(row.columns, rows_.size());
-  if (!is_new) {
-    DenseRow& twin = rows_[found->second];
+[[gnu::always_inline]] inline Utility* DenseTable::cells_to_add_to(RowIndex& index, const DenseRow& row) {
+  const size_t count = rows_.size();
+  const size_t number = index.number_of(row.columns, count);
+  if (number < count) {
+    DenseRow& twin = rows_[number];
     twin.prefix += row.prefix;
     twin.signature &= row.signature;
     twin.weight += row.weight;
-    return cells_.data() + found->second * stride_;
+    return cells_.data() + number * stride_;
   }
   rows_.push_back(row);
-  if (cells_.size() < rows_.size() * stride_) cells_.resize(rows_.size() * stride_ * 3 / 2);
-  Utility* cells = cells_.data() + found->second * stride_;
-  std::fill_n(cells, stride_, 0);
+  if (cells_.size() < (count + 1) * stride_) cells_.resize((count + 1) * stride_ * 3 / 2);
+  Utility* cells = cells_.data() + number * stride_;
+  for (size_t first = 0; first < stride_; first += lanes) std::fill_n(cells + first, lanes, 0);
   return cells;
 }
 
 void DenseTable::fill(std::span<const SparseRow> rows, const ColumnMap& map) {
   clear(map.size());
-  RowIndex index(buckets_for(rows.size(), map.size()));
+  RowIndex index(rows.size(), ~uint64_t{0} >> (max_columns - map.size()));
+  const uint32_t end = map.end();
+  // With no column left out before the last, a row's lines are taken as they lie.
+  const bool is_prefix = end == map.size();
   std::array<uint32_t, max_columns + 1> places;
   std::array<Utility, max_columns + 1> utilities;
-  for (const SparseRow& row : rows) {
-    checkpoint();
-    size_t kept = 0;
-    for (uint32_t line = 0; line < row.size; ++line) {
-      places[kept] = map[row.columns[line]];
-      utilities[kept] = row.utilities[line];
-      kept += places[kept] != ColumnMap::left_out ? 1 : 0;
+  for (size_t at = 0; at < rows.size(); ++at) {
+    checkpoint(at);
+    SparseRow row = rows[at];
+    uint64_t bits = 0;
+    uint32_t kept = 0;
+    if (is_prefix) {
+      for (; kept < row.size && row.columns[kept] < end; ++kept) bits |= uint64_t{1} << row.columns[kept];
+    } else {
+      for (uint32_t line = 0; line < row.size && row.columns[line] < end; ++line) {
+        const uint32_t place = map[row.columns[line]];
+        const uint64_t is_kept = place != ColumnMap::left_out ? 1 : 0;
+        places[kept] = place;
+        utilities[kept] = row.utilities[line];
+        bits |= is_kept << place % max_columns;
+        kept += is_kept;
+      }
+      row.columns = places.data();
+      row.utilities = utilities.data();
     }
-    Utility* cells =
-        cells_to_add_to(index, {bits_of(std::span(places).first(kept)), row.prefix, row.signature, 1});
-    for (size_t line = 0; line < kept; ++line) cells[places[line]] += utilities[line];
+    Utility* __restrict cells = cells_to_add_to(index, {bits, row.prefix, row.signature, 1});
+    for (uint32_t line = 0; line < kept; ++line) cells[row.columns[line]] += row.utilities[line];
   }
 }
 
@@ -70,7 +111,7 @@ void DenseTable::fill(std::span<const DenseView> rows, const Layout& layout, uin
   const uint64_t kept = bits_of(columns);
   const uint64_t with_child = bits_of(columns.subspan(layout.first_child));
   merged.clear(std::bit_width(kept | bits_of(layout.folded)));
-  RowIndex index(buckets_for(rows.size(), columns.size() - layout.first_child));
+  RowIndex index(rows.size(), with_child);
   const auto add_cells = dense_kernels().add_cells;
   for (size_t at = 0; at < rows.size(); ++at) {
     checkpoint(at);
@@ -107,11 +148,7 @@ void DenseTable::fill(std::span<const DenseView> rows, const Layout& layout, uin
       rows_[at] = row;
     }
   };
-  if (room >= columns.size()) {
-    rearrange([](const Reach& reach) { return reach.gains(); });
-  } else {
-    rearrange([&](const Reach& reach) { return reach.of(room - 1); });
-  }
+  with_reach_of(room - 1, columns.size() - 1, rearrange);
 }
 
 NodeTally DenseTable::select(size_t column, uint32_t least_columns, Vector<DenseView>& selected) const {

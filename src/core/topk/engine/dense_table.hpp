@@ -41,7 +41,7 @@ class DenseTable {
   Vector<Rank> ranks;  // of the columns
 
  private:
-  using RowIndex = HashMap<uint64_t, uint32_t, WordHash>;
+  class RowIndex;
 
   void clear(size_t column_count);
   Utility* cells_to_add_to(RowIndex& index, const DenseRow& row);

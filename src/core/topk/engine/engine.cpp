@@ -5,6 +5,7 @@
 
 #include "core/runtime/threads.hpp"
 #include "core/topk/closure.hpp"
+#include "core/topk/engine/head_start.hpp"
 
 namespace itemsets {
 namespace {
@@ -13,20 +14,49 @@ SparseRow row_of(const WindowBatch& batch, uint32_t first_line, uint32_t end, Ut
   return {batch.ranks.data() + first_line, batch.utilities.data() + first_line, end - first_line, prefix, 0};
 }
 
-// The rows of an item's node: each basket up to that item.
-void append_rows(const WindowBatch& batch, std::span<const Occurrence> occurrences, Vector<SparseRow>& rows) {
-  checkpoint();
-  size_t count = rows.size();
-  rows.resize(count + occurrences.size());
-  for (const Occurrence occurrence : occurrences) {
-    __builtin_prefetch(batch.ranks.data() + occurrence.first_line);
-    __builtin_prefetch(batch.utilities.data() + occurrence.first_line);
-    rows[count++] = row_of(batch, occurrence.first_line, occurrence.line, batch.utilities[occurrence.line]);
+// A run's baskets lie anywhere in the batch, so each is fetched a few entries ahead.
+template <class Lines, class Visit>
+void for_each_occurrence(const Run& run, const Lines* lines, const Visit& visit) {
+  constexpr size_t ahead = 8;
+  const size_t count = run.occurrences.size();
+  for (size_t at = 0; at < count; ++at) {
+    __builtin_prefetch(lines + run.occurrences[std::min(at + ahead, count - 1)].first_line);
+    visit(run.occurrences[at]);
   }
 }
 
-void sign_rows(const Task& task, Vector<SparseRow>& rows) {
-  if (!task.goal.closed) return;
+// The rows of an item's node are its baskets, each up to that item.
+void screen_rows(const Run& run, uint32_t least_size, Screen& screen) {
+  const Rank* ranks = run.batch->ranks.data();
+  const int shift = run.batch->reach_shift;
+  for_each_occurrence(run, ranks, [&](Occurrence occurrence) {
+    const uint32_t size = occurrence.line - occurrence.first_line;
+    screen.add(ranks + occurrence.first_line, size >= least_size ? size : 0,
+               Utility{occurrence.reach} << shift);
+  });
+}
+
+void list_rows(const IList& list, uint32_t least_size, Vector<SparseRow>& rows) {
+  rows.resize(list.sums.support);
+  size_t count = 0;
+  for (const Run& run : list.runs) {
+    checkpoint();
+    const WindowBatch& batch = *run.batch;
+    for_each_occurrence(run, batch.utilities.data(), [&](Occurrence occurrence) {
+      rows[count] = row_of(batch, occurrence.first_line, occurrence.line, batch.utilities[occurrence.line]);
+      count += occurrence.line - occurrence.first_line >= least_size ? 1 : 0;
+    });
+  }
+  rows.resize(count);
+}
+
+Screen::Result first_columns(size_t count) {
+  Screen::Result all{Vector<uint32_t>(count), count};
+  std::iota(all.passed.begin(), all.passed.end(), 0);
+  return all;
+}
+
+void sign_rows(Vector<SparseRow>& rows) {
   for (SparseRow& row : rows) {
     checkpoint();
     row.signature = signature_of({row.columns, std::min(row.size, signature_ranks)});
@@ -51,49 +81,51 @@ Rank count_leading_items(const Task& task) {
 
 }  // namespace
 
+void Engine::Ceiling::raise(Ceiling gain, const ItemSums& sums) {
+  with_staples = std::min({with_staples + gain.with_staples, sums.staple_reach, sums.reach});
+  with_others = std::min(with_others + gain.with_others, sums.reach);
+}
+
 void Engine::follow(const Window& window, const Window::Change& change, bool same_sizes) {
   const Vector<IList>& lists = window.lists();
   team_.resize(worker_count());
   if (change.reordered || !same_sizes) {
-    ceilings_.resize(lists.size());
-    std::ranges::transform(lists, ceilings_.begin(), [](const IList& list) { return list.sums.reach; });
+    ceilings_.assign(lists.size(), {0, 0});
+    for (Rank rank = 0; rank < lists.size(); ++rank)
+      ceilings_[rank].raise({turnover_limit, turnover_limit}, lists[rank].sums);
     return;
   }
-  ceilings_.resize(lists.size(), 0);
+  ceilings_.resize(lists.size(), {0, 0});
   // An itemset gains by a departure only what it lost there.
   for (const auto& batch : change.departed) {
     checkpoint();
     for (const WindowBatch::Item& item : batch->items)
-      ceilings_[item.rank] = std::min(ceilings_[item.rank] + item.sums.losses, lists[item.rank].sums.reach);
+      ceilings_[item.rank].raise({item.sums.losses, item.sums.losses}, lists[item.rank].sums);
   }
   for (const auto& batch : change.arrived) raise_ceilings(window, *batch);
 }
 
 void Engine::raise_ceilings(const Window& window, const WindowBatch& arrived) {
-  const uint32_t room = window.options().max_size - 1;
   Vector<const WindowBatch::Item*> in_doubt;
   size_t lines = 0;
-  const auto raise = [&](Rank rank, Utility gain) {
-    ceilings_[rank] = std::min(ceilings_[rank] + gain, window.lists()[rank].sums.reach);
-  };
   for (const WindowBatch::Item& item : arrived.items) {
+    const ItemSums& sums = window.lists()[item.rank].sums;
     // A closer look pays only for an item that its ceiling alone may spare a search.
-    if (ceilings_[item.rank] < last_threshold_ && window.lists()[item.rank].sums.reach >= last_threshold_ &&
+    if (ceilings_[item.rank].with_others < last_threshold_ && sums.reach >= last_threshold_ &&
         item.sums.support > 1) {
       in_doubt.push_back(&item);
       lines += item.sums.support;
     } else {
-      raise(item.rank, item.sums.reach);
+      ceilings_[item.rank].raise({item.sums.staple_reach, item.sums.reach}, sums);
     }
   }
   const auto look_closer = [&](unsigned worker, size_t index) {
     const WindowBatch::Item& item = *in_doubt[index];
-    Search& search = team_[worker];
-    search.root_rows.clear();
-    append_rows(arrived, arrived.occurrences_of(item), search.root_rows);
-    Vector<uint32_t> none;
-    raise(item.rank,
-          search.screen.run(search.root_rows, item.rank, room, turnover_limit, none).best_rejected);
+    Screen& screen = team_[worker].screen;
+    screen.start(item.rank);
+    screen_rows({&arrived, arrived.occurrences_of(item)}, 0, screen);
+    ceilings_[item.rank].raise({item.sums.staple_reach, screen.finish(turnover_limit).best_past_staples},
+                               window.lists()[item.rank].sums);
   };
   parallel_for(in_doubt.size(), look_closer, lines);
 }
@@ -105,9 +137,7 @@ void Engine::search(const Task& task) {
   if (task.max_size == 1) return;
   Task larger = task;
   larger.min_size = std::max(task.min_size, 2U);
-  const Rank leading = count_leading_items(task);
-  if (leading > 1) search_leading_items(larger, leading);
-  search_item_by_item(larger, leading);
+  search_item_by_item(larger, search_leading_items(larger));
   last_threshold_ = task.board.threshold();
 }
 
@@ -121,49 +151,72 @@ void Engine::offer_single_items(const Task& task) {
   }
 }
 
-void Engine::search_leading_items(const Task& task, Rank count) {
+Rank Engine::search_leading_items(const Task& task) {
+  Rank count = count_leading_items(task);
+  if (count < 2) return 0;
   Vector<SparseRow>& rows = leader_.root_rows;
   rows.clear();
   rows.reserve(task.window.basket_count());
   for (const auto& batch : task.window.batches()) {
     for (size_t basket = 0; basket < batch->keys.size(); ++basket) {
       checkpoint(basket);
-      const uint32_t first_line = batch->starts[basket];
-      uint32_t end = first_line;
-      while (end < batch->starts[basket + 1] && batch->ranks[end] < count) ++end;
-      if (end - first_line >= task.min_size) rows.push_back(row_of(*batch, first_line, end, 0));
+      rows.push_back(row_of(*batch, batch->starts[basket], batch->starts[basket + 1], 0));
     }
   }
-  sign_rows(task, rows);
-  leader_.run(task, {{}, rows, count, count}, team_);
+  if (task.goal.closed || count > 2 * staple_ranks) {
+    sign_rows(rows);
+    take_head_start(task, rows, count);
+    count = count_leading_items(task);
+    if (count < 2) return 0;
+  }
+  const Screen::Result columns = first_columns(count);
+  leader_.run(task, {{}, rows, count, &columns, signature_ranks}, team_);
+  return count;
 }
 
 void Engine::search_item_by_item(const Task& task, Rank first) {
   const Vector<IList>& lists = task.window.lists();
-  Vector<Rank> ranks;
+  Vector<std::pair<Utility, Rank>> items;
   size_t lines = 0;
   const Utility threshold = task.board.threshold();
-  for (Rank rank = first; rank < lists.size(); ++rank) {
-    if (ceilings_[rank] < threshold || lists[rank].sums.support < task.goal.min_support) continue;
-    ranks.push_back(rank);
+  for (Rank rank = std::max(first, 1U); rank < lists.size(); ++rank) {
+    if (ceilings_[rank].highest() < threshold || lists[rank].sums.support < task.goal.min_support) continue;
+    items.emplace_back(ceilings_[rank].highest(), rank);
     lines += lists[rank].sums.support;
   }
   // The last window's winners come first, so the threshold rises at once.
-  std::ranges::sort(ranks, [&](Rank left, Rank right) {
+  std::ranges::sort(items, [](const auto& left, const auto& right) {
     checkpoint();
-    return ceilings_[left] > ceilings_[right];
+    return left.first > right.first;
   });
-  const auto search_item = [&](unsigned worker, size_t index) {
-    const Rank rank = ranks[index];
-    if (!task.board.may_place({ceilings_[rank], task.min_size})) return;
-    Search& search = team_[worker];
-    search.root_rows.clear();
-    for (const Run& run : lists[rank].runs) append_rows(*run.batch, run.occurrences, search.root_rows);
-    sign_rows(task, search.root_rows);
-    const Utility ceiling = search.run(task, {{&rank, 1}, search.root_rows, rank, rank});
-    if (!task.goal.closed) ceilings_[rank] = std::min(ceilings_[rank], ceiling);
-  };
-  parallel_for(ranks.size(), search_item, lines);
+  parallel_for(
+      items.size(),
+      [&](unsigned worker, size_t index) { search_item(task, items[index].second, team_[worker]); }, lines);
+}
+
+void Engine::search_item(const Task& task, Rank rank, Search& search) {
+  const IList& list = task.window.lists()[rank];
+  const auto may_place = [&](Utility bound) { return task.board.may_place({bound, task.min_size}); };
+  Ceiling& ceiling = ceilings_[rank];
+  const Screen::Result* screened = nullptr;
+  if (list.sums.support > 1 && may_place(ceiling.with_others)) {
+    search.screen.start(rank);
+    for (const Run& run : list.runs) screen_rows(run, task.min_size - 1, search.screen);
+    screened = &search.screen.finish(task.board.threshold());
+    ceiling.with_others = std::min(ceiling.with_others, screened->best_past_staples);
+  }
+  if (!may_place(ceiling.highest())) return;
+
+  const bool staples_only = !may_place(ceiling.with_others);
+  Screen::Result staples;
+  if (staples_only && screened == nullptr)
+    screened = &(staples = first_columns(std::min(rank, staple_ranks)));
+  list_rows(list, task.min_size - 1, search.root_rows);
+  if (task.goal.closed) sign_rows(search.root_rows);
+  const Utility highest = search.run(task, {{&rank, 1}, search.root_rows, rank, screened, rank});
+  if (task.goal.closed) return;
+  ceiling.with_staples = std::min(ceiling.with_staples, highest);
+  if (!staples_only) ceiling.with_others = std::min(ceiling.with_others, highest);
 }
 
 void Engine::search_with_required_items(const Task& task) {
@@ -177,15 +230,14 @@ void Engine::search_with_required_items(const Task& task) {
       if (std::ranges::includes(std::span(row.columns, row.size), task.required)) rows.push_back(row);
     }
   }
-  sign_rows(task, rows);
-  Vector<Rank> ranks(task.window.lists().size());
-  std::iota(ranks.begin(), ranks.end(), 0);
+  if (task.goal.closed) sign_rows(rows);
+  const size_t column_count = task.window.lists().size();
   ColumnMap map;
-  map.assign(ranks.size(), ranks, task.required);
+  map.assign(column_count, first_columns(column_count).passed, task.required);
   SparseTable others;
   others.fill(rows, map);
   others.all_rows(rows);
-  leader_.run(task, {task.required, rows, ranks.size(), signature_ranks}, team_);
+  leader_.run(task, {task.required, rows, column_count, nullptr, signature_ranks}, team_);
 }
 
 }  // namespace itemsets

@@ -15,14 +15,25 @@ class Engine {
   void search(const Task& task);
 
  private:
+  // No itemset of an item and earlier ones, other than the item alone, has more utility.
+  struct Ceiling {
+    Utility with_staples;  // if the others are all staples
+    Utility with_others;
+
+    Utility highest() const { return std::max(with_staples, with_others); }
+    void raise(Ceiling gain, const ItemSums& sums);
+  };
+
   void raise_ceilings(const Window& window, const WindowBatch& arrived);
   void offer_single_items(const Task& task);
-  void search_leading_items(const Task& task, Rank count);
+
+  // Returns how many it took.
+  Rank search_leading_items(const Task& task);
   void search_item_by_item(const Task& task, Rank first);
+  void search_item(const Task& task, Rank rank, Search& search);
   void search_with_required_items(const Task& task);
 
-  // By rank: no itemset of that item and earlier ones, other than the item alone, has more utility.
-  Vector<Utility> ceilings_;
+  Vector<Ceiling> ceilings_;  // by rank
   Utility last_threshold_ = 0;
   Search leader_;
   Vector<Search> team_;

@@ -19,7 +19,11 @@ void look_up(std::span<const uint32_t> columns, std::span<const Rank> ranks, Vec
 Utility Search::run(const Task& task, const Root& root, std::span<Search> team) {
   planner_.start(task, root.prefix, root.first_unchecked);
   team_ = team;
-  visit(root.rows, root.column_count, {}, 0);
+  if (root.screened == nullptr) {
+    visit(root.rows, root.column_count, {}, 0);
+  } else {
+    visit_screened(root.rows, *root.screened, root.column_count, {}, 0);
+  }
   return planner_.ceiling();
 }
 
@@ -29,6 +33,17 @@ Search::Level& Search::level(size_t depth) {
   return *levels_[depth];
 }
 
+void Search::visit(Vector<SparseRow>& rows, size_t column_count, std::span<const Rank> ranks, size_t depth) {
+  const Room room = planner_.room();
+  if (room.least > 0) std::erase_if(rows, [&](const SparseRow& row) { return row.size < room.least; });
+  if (rows.empty()) return;
+  if (rows.size() == 1 && !planner_.wants_closed()) return offer_lone_row(rows[0], ranks);
+  screen.start(column_count);
+  if (room.most > 0)
+    for (const SparseRow& row : rows) screen.add(row.columns, row.size, reach_of(row, room.most));
+  visit_screened(rows, screen.finish(planner_.threshold()), column_count, ranks, depth);
+}
+
 void Search::offer_lone_row(const SparseRow& row, std::span<const Rank> ranks) {
   options_.resize(row.size);
   for (uint32_t line = 0; line < row.size; ++line)
@@ -36,36 +51,33 @@ void Search::offer_lone_row(const SparseRow& row, std::span<const Rank> ranks) {
   planner_.offer(1, row.prefix, options_);
 }
 
-void Search::visit(Vector<SparseRow>& rows, size_t column_count, std::span<const Rank> ranks, size_t depth) {
-  const Room room = planner_.room();
-  if (room.least > 0) std::erase_if(rows, [&](const SparseRow& row) { return row.size < room.least; });
-  if (rows.empty()) return;
-  if (rows.size() == 1 && !planner_.wants_closed()) return offer_lone_row(rows[0], ranks);
-
-  const Screen::Result screened = screen.run(rows, column_count, room.most, planner_.threshold(), passed_);
+void Search::visit_screened(const Vector<SparseRow>& rows, const Screen::Result& screened,
+                            size_t column_count, std::span<const Rank> ranks, size_t depth) {
+  const Vector<uint32_t>& passed = screened.passed;
   planner_.note(screened.best_rejected);
-  if (passed_.empty()) return void(planner_.plan(screened.node, {}, {}, layout_, planned_bounds_));
   Level& own = level(depth);
-  map_.assign(column_count, passed_);
-  if (passed_.size() <= DenseTable::max_columns) {
-    look_up(passed_, ranks, own.dense.ranks);
+  map_.assign(column_count, passed);
+  if (!passed.empty() && passed.size() <= DenseTable::max_columns) {
+    look_up(passed, ranks, own.dense.ranks);
     own.dense.fill(rows, map_);
-    return visit(own.dense, passed_.size(), depth + 1);
+    return visit(own.dense, passed.size(), depth + 1);
   }
   // Without the columns that failed, the bounds of the rest fall, and more may fail.
-  if (passed_.size() * 10 < screened.columns_seen * 7) {
-    look_up(passed_, ranks, own.sparse.ranks);
+  if (!passed.empty() && passed.size() * 10 < screened.columns_seen * 7) {
+    look_up(passed, ranks, own.sparse.ranks);
     own.sparse.fill(rows, map_);
     own.sparse.all_rows(own.rows);
-    return visit(own.rows, passed_.size(), own.sparse.ranks, depth + 1);
+    return visit(own.rows, passed.size(), own.sparse.ranks, depth + 1);
   }
 
-  tally_columns(rows, map_, room.most, tallies_);
-  look_up(passed_, ranks, passed_ranks_);
-  if (!planner_.plan(screened.node, tallies_, passed_ranks_, layout_, planned_bounds_)) return;
+  NodeTally node;
+  for (const SparseRow& row : rows) node.add_row(row.prefix, 1, row.signature);
+  tally_columns(rows, map_, planner_.room().most, tallies_);
+  look_up(passed, ranks, passed_ranks_);
+  if (!planner_.plan(node, tallies_, passed_ranks_, layout_, planned_bounds_)) return;
   look_up(layout_.columns, passed_ranks_, own.sparse.ranks);
-  for (uint32_t& column : layout_.columns) column = passed_[column];
-  for (uint32_t& column : layout_.folded) column = passed_[column];
+  for (uint32_t& column : layout_.columns) column = passed[column];
+  for (uint32_t& column : layout_.folded) column = passed[column];
   map_.assign(column_count, layout_.columns, layout_.folded);
   own.sparse.fill(rows, map_);
   own.sparse.index(planner_.room().most, table_bounds_);
@@ -103,10 +115,14 @@ void Search::visit_children(const Table& table, size_t steps, size_t depth) {
     const Utility bound = std::min(planned_bounds_[column], table_bounds_[column]);
     if (planner_.promising(bound, 1)) children.push_back({bound, column});
   }
-  std::ranges::sort(children, [](const Child& left, const Child& right) {
-    checkpoint();
-    return left.bound > right.bound;
-  });
+  // In a dense table the first children are the cheapest, and raise the threshold for the rest. In a sparse
+  // one the best itemsets are those of a few long rows, which lie where the bounds are highest.
+  if constexpr (std::is_same_v<Table, SparseTable>) {
+    std::ranges::sort(children, [](const Child& left, const Child& right) {
+      checkpoint();
+      return left.bound > right.bound;
+    });
+  }
 
   const auto descend = [&](Search& search, const Child& child) {
     Planner& planner = search.planner_;

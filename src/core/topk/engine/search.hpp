@@ -5,6 +5,7 @@
 
 #include "core/topk/engine/dense_table.hpp"
 #include "core/topk/engine/planner.hpp"
+#include "core/topk/engine/screen.hpp"
 
 namespace itemsets {
 
@@ -15,6 +16,8 @@ class Search {
     std::span<const Rank> prefix;
     Vector<SparseRow>& rows;  // their columns are ranks
     size_t column_count;
+    const Screen::Result* screened;  // the columns to consider, if the caller has chosen them
+
     Rank first_unchecked;  // see Planner::start
   };
 
@@ -42,6 +45,8 @@ class Search {
   Level& level(size_t depth);
   // Empty `ranks` mean that the columns are ranks themselves.
   void visit(Vector<SparseRow>& rows, size_t column_count, std::span<const Rank> ranks, size_t depth);
+  void visit_screened(const Vector<SparseRow>& rows, const Screen::Result& screened, size_t column_count,
+                      std::span<const Rank> ranks, size_t depth);
   void visit(const DenseTable& table, size_t column, size_t depth);
   void visit_child(const SparseTable& table, uint32_t column, size_t depth);
   void visit_child(const DenseTable& table, uint32_t column, size_t depth);
@@ -57,7 +62,7 @@ class Search {
   ColumnMap map_;
   Layout layout_;
   DenseTable merged_;
-  Vector<uint32_t> passed_;
+
   Vector<Rank> passed_ranks_;
   Vector<ColumnTally> tallies_;
   Vector<DenseView> selected_;

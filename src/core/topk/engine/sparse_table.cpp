@@ -24,63 +24,16 @@ class LineBound {
   Utility with_others_;
 };
 
-void add_bounds(const SparseRow& row, uint32_t room, Utility* __restrict bounds) {
-  if (row.size <= room) {
-    Utility total = row.prefix;
-    Utility signs = 0;
-    for (uint32_t line = 0; line < row.size; ++line) {
-      total += row.utilities[line];
-      signs |= row.utilities[line];
-    }
-    // The usual row has no loss and fits whole, so all its lines have the same bound.
-    if ((signs | total) >= 0) {
-      for (uint32_t line = 0; line < row.size; ++line) bounds[row.columns[line]] += total;
-      return;
-    }
-  }
-  Reach reach;
-  for (uint32_t line = 0; line < row.size; ++line) reach.add(row.utilities[line]);
-  const LineBound bound(row.prefix, reach, room);
-  for (uint32_t line = 0; line < row.size; ++line) bounds[row.columns[line]] += bound(row.utilities[line]);
-}
-
 }  // namespace
 
-Screen::Result Screen::run(std::span<const SparseRow> rows, size_t column_count, uint32_t room,
-                           Utility threshold, Vector<uint32_t>& passed) {
-  if (bounds_.size() < column_count) bounds_.resize(column_count, 0);
-  Utility* bounds = bounds_.data();
-  passed.clear();
-  Result result;
-  size_t lines = 0;
-  for (const SparseRow& row : rows) {
-    checkpoint();
-    result.node.add_row(row.prefix, 1, row.signature);
-    if (room == 0) continue;
-    add_bounds(row, room, bounds);
-    lines += row.size;
-  }
-
-  size_t seen = 0;
-  Utility best_rejected = 0;
-  const auto judge = [&](uint32_t column) {
-    const Utility bound = std::exchange(bounds[column], 0);
-    seen += bound != 0 ? 1 : 0;
-    if (bound >= threshold) [[unlikely]] {
-      passed.push_back(column);
-    } else {
-      best_rejected = std::max(best_rejected, bound);
-    }
-  };
-  if (column_count < 2 * lines) {
-    for (uint32_t column = 0; column < column_count; ++column) judge(column);
-  } else if (lines > 0) {
-    for (const SparseRow& row : rows)
-      for (uint32_t line = 0; line < row.size; ++line) judge(row.columns[line]);
-  }
-  result.columns_seen = seen;
-  result.best_rejected = best_rejected;
-  return result;
+Utility reach_of(const SparseRow& row, uint32_t room) {
+  Utility total = row.prefix;
+  with_reach_of(room, row.size, [&](const auto& reach_of) {
+    Reach reach;
+    for (uint32_t line = 0; line < row.size; ++line) reach.add(row.utilities[line]);
+    total += reach_of(reach);
+  });
+  return std::max<Utility>(total, 0);
 }
 
 void ColumnMap::assign(size_t column_count, std::span<const uint32_t> kept,
@@ -92,11 +45,13 @@ void ColumnMap::assign(size_t column_count, std::span<const uint32_t> kept,
   for (uint32_t place = 0; place < kept.size(); ++place) places_[kept[place]] = place;
   for (const uint32_t column : folded_columns) places_[column] = folded;
   kept_count_ = kept.size();
+  end_ = assigned_.empty() ? 0 : std::ranges::max(assigned_) + 1;
 }
 
 void tally_columns(std::span<const SparseRow> rows, const ColumnMap& map, uint32_t room,
                    Vector<ColumnTally>& tallies) {
   tallies.assign(map.size(), {});
+  if (tallies.empty()) return;
   for (const SparseRow& row : rows) {
     checkpoint();
     Reach reach;
@@ -120,7 +75,7 @@ void SparseTable::fill(std::span<const SparseRow> rows, const ColumnMap& map) {
   size_t lines = 0;
   for (const SparseRow& row : rows) lines += std::min<size_t>(row.size, map.size());
   // One to spare, since a line is written before it is known to be kept.
-  columns_.resize(lines + 1);
+  columns_.resize(lines + line_padding);
   utilities_.resize(lines + 1);
   heads_.resize(rows.size());
   starts_.resize(rows.size() + 1);
@@ -140,7 +95,7 @@ void SparseTable::fill(std::span<const SparseRow> rows, const ColumnMap& map) {
     heads_[index] = {prefix, row.signature};
   }
   starts_.back() = kept;
-  columns_.resize(kept);
+  std::fill_n(columns_.data() + kept, line_padding, 0);
   utilities_.resize(kept);
 }
 
@@ -159,21 +114,23 @@ void SparseTable::index(uint32_t room, Vector<Utility>& child_bounds) {
   sort_lines(starts_, columns_.data(), utilities_.data());
   // One place ahead, so that filling each column's list leaves the next one's start behind.
   first_cell_.assign(ranks.size() + 2, 0);
-  for (const uint32_t column : columns_) ++first_cell_[column + 2];
+  for (const uint32_t column : std::span(columns_).first(line_count())) ++first_cell_[column + 2];
   std::partial_sum(first_cell_.begin(), first_cell_.end(), first_cell_.begin());
-  cells_.resize(columns_.size());
+  cells_.resize(line_count());
   child_bounds.assign(ranks.size(), 0);
-  for (uint32_t row = 0; row < heads_.size(); ++row) {
-    checkpoint();
-    Reach earlier;
-    for (uint32_t line = starts_[row]; line < starts_[row + 1]; ++line) {
-      const uint32_t column = columns_[line];
-      child_bounds[column] +=
-          std::max<Utility>(heads_[row].prefix + utilities_[line] + earlier.of(room - 1), 0);
-      cells_[first_cell_[column + 1]++] = {row, line};
-      earlier.add(utilities_[line]);
+  with_reach_of(room - 1, ranks.size(), [&](const auto& reach_of) {
+    for (uint32_t row = 0; row < heads_.size(); ++row) {
+      checkpoint();
+      Reach earlier;
+      for (uint32_t line = starts_[row]; line < starts_[row + 1]; ++line) {
+        const uint32_t column = columns_[line];
+        child_bounds[column] +=
+            std::max<Utility>(heads_[row].prefix + utilities_[line] + reach_of(earlier), 0);
+        cells_[first_cell_[column + 1]++] = {row, line};
+        earlier.add(utilities_[line]);
+      }
     }
-  }
+  });
 }
 
 void SparseTable::rows_of_child(uint32_t column, Vector<SparseRow>& rows) const {

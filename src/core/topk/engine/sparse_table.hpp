@@ -5,7 +5,7 @@
 
 namespace itemsets {
 
-// Views the start of a basket in the window, or of a row in a table.
+// Views the start of a basket in the window, or of a row in a table. Its columns ascend, and are padded.
 struct SparseRow {
   const uint32_t* columns;
   const Utility* utilities;
@@ -14,23 +14,8 @@ struct SparseRow {
   Signature signature;
 };
 
-// Finds the columns of a node that are worth a closer look. Most nodes of sparse data end here, so it reads
-// the rows where they lie, and keeps one number for each column.
-class Screen {
- public:
-  struct Result {
-    NodeTally node;
-    size_t columns_seen = 0;
-    Utility best_rejected = 0;
-  };
-
-  // Sets `passed` to the columns whose bound reaches the threshold.
-  Result run(std::span<const SparseRow> rows, size_t column_count, uint32_t room, Utility threshold,
-             Vector<uint32_t>& passed);
-
- private:
-  Vector<Utility> bounds_;  // all zero between runs
-};
+// The most that the row gives to an itemset with at most `room` of its columns.
+Utility reach_of(const SparseRow& row, uint32_t room);
 
 // Renumbers some of a node's columns from zero, and leaves out the rest.
 class ColumnMap {
@@ -42,11 +27,14 @@ class ColumnMap {
               std::span<const uint32_t> folded_columns = {});
   uint32_t operator[](uint32_t column) const { return places_[column]; }
   size_t size() const { return kept_count_; }
+  // All the columns from this one on are left out.
+  uint32_t end() const { return end_; }
 
  private:
   Vector<uint32_t> places_;
   Vector<uint32_t> assigned_;
   size_t kept_count_ = 0;
+  uint32_t end_ = 0;
 };
 
 // One tally for each column of the map.
@@ -63,7 +51,7 @@ class SparseTable {
   void index(uint32_t room, Vector<Utility>& child_bounds);
   void rows_of_child(uint32_t column, Vector<SparseRow>& rows) const;
 
-  size_t line_count() const { return columns_.size(); }
+  size_t line_count() const { return utilities_.size(); }
 
   Vector<Rank> ranks;  // of the columns
 

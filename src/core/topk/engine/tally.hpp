@@ -12,8 +12,7 @@ inline constexpr Rank signature_ranks = 64;
 
 inline Signature signature_of(std::span<const Rank> ranks) {
   Signature signature = 0;
-  for (const Rank rank : ranks)
-    if (rank < signature_ranks) signature |= Signature{1} << rank;
+  for (const Rank rank : ranks) signature |= Signature{rank < signature_ranks} << rank % signature_ranks;
   return signature;
 }
 
