@@ -36,7 +36,7 @@ Bytes linked_value(const Batch& batch, const Links& links) {
   writer.write_segment(links, linked);
   if (links.itemsets.size() == 0) return linked;
   // zstd finds repetition too, and links can hide it. They stay unless that costs more than a trifle.
-  constexpr size_t trifle = 64;
+  const size_t trifle = 64 + batch.line_count() / 32;
   Bytes unlinked{format_version};
   writer.write_segment({}, unlinked);
   return linked.size() <= unlinked.size() + trifle ? std::move(linked) : std::move(unlinked);
