@@ -9,9 +9,9 @@ SET itemsets.exact_closed_limit = 65533;
 SELECT exact FROM itemsets.support_stats(all_but_one(16));
 SELECT DISTINCT exact FROM itemsets.events(all_but_one(16), 'high', 10);
 
-SELECT exact, max_support, mean_error > 0 AS has_error, abs(mean_support - 15) < 4 * mean_error AS mean_is_near,
-       closed_itemsets / 2 ^ 30 BETWEEN 0.7 AND 1.4 AS count_is_near
-FROM itemsets.support_stats(all_but_one(30));
+SELECT exact, max_support, mean_error > 0 AS has_error, abs(mean_support - 35) < 4 * mean_error AS mean_is_near,
+       closed_itemsets / 2 ^ 70 BETWEEN 0.5 AND 2 AS count_is_near
+FROM itemsets.support_stats(all_but_one(70));
 
 -- An answer that cannot fit is refused, but its first rows are cheap.
 SET itemsets.max_memory = '16MB';

@@ -21,6 +21,8 @@ constexpr uint64_t listed_itemsets = 2000;
 constexpr size_t small_side = 16;
 // And so has a branch with no more cells than this.
 constexpr double few_cells = 300;
+// Tables that shrink by less belong to a tree so deep that more probes at every level would cost too much.
+constexpr double shrinkage_worth_probes = 1.4;
 
 // Trial samples show how many probes reach this error relative to the mean, or use up this much work.
 constexpr double wanted_error = 0.005;
@@ -32,6 +34,10 @@ constexpr double trial_growth = 4;
 constexpr double most_extrapolation = 24;
 constexpr double trusted_trial_probes = 1000;
 constexpr double most_probes = 1e6;
+// A trial that rests on few draws has usually missed most of the tree. More trust in the model is then tried,
+// and kept if it finds this many times as much.
+constexpr double shaky_count_error = 0.3;
+constexpr double convincing_gain = 3;
 
 // Weighted totals over some itemsets. Squares of counts can pass the range of a double.
 struct Totals {
@@ -46,27 +52,11 @@ struct Totals {
   }
 };
 
-// Sums over independently drawn branches, which give the variance of (support - mean * count) once the mean
-// is known.
-struct Spread {
-  long double count_squared = 0;
-  long double product = 0;
-  long double support_squared = 0;
-
-  // A branch that was itself sampled adds its own variance, so its probability earns no discount.
-  void add(const Totals& branch, double probability) {
-    const double factor = branch.sampled ? 1 : 1 - probability;
-    *this += {factor * branch.count * branch.count, factor * branch.count * branch.support,
-              factor * branch.support * branch.support};
-  }
-  void operator+=(const Spread& other) {
-    count_squared += other.count_squared;
-    product += other.product;
-    support_squared += other.support_squared;
-  }
-  long double variance(long double mean) const {
-    return std::max(0.0L, support_squared - 2 * mean * product + mean * mean * count_squared);
-  }
+// A branch that was drawn independently of all others. How these differ shows the variance.
+struct Draw {
+  long double count;
+  long double support;
+  double uncertainty;  // the part of its square that counts
 };
 
 // What is known on reaching a node of the search tree.
@@ -74,17 +64,19 @@ struct Path {
   uint64_t seed;  // a hash of the steps taken, so that no draw depends on the order of the visits
   double probes;
   double weight;  // how many nodes this one stands for
+  const Trust* trust;
 
   Path step(uint32_t candidate, double share) const {
     const double due = probes * share;
-    return {hash_bytes(&candidate, sizeof candidate, seed), std::max(due, 1.0), weight / std::min(due, 1.0)};
+    return {hash_bytes(&candidate, sizeof candidate, seed), std::max(due, 1.0), weight / std::min(due, 1.0),
+            trust};
   }
   double draw() const { return std::ldexp(static_cast<double>(WordHash()(seed) >> 11), -53); }
 };
 
 struct BranchSample {
   Vector<std::pair<Count, double>> counts;
-  Spread spread;
+  Vector<Draw> draws;
   double work = 0;
 };
 
@@ -112,7 +104,9 @@ class Sampler {
     const double probability = 1 / path.weight;
     if (path.draw() >= probability) return {};
     const Totals totals = visit(table, candidate, branch, path, depth);
-    if (probability < 1) result_.spread.add(totals, probability);
+    // A branch that was itself sampled adds its own variance, so its probability earns no discount.
+    if (probability < 1 && totals.count > 0)
+      result_.draws.push_back({totals.count, totals.support, totals.sampled ? 1 : 1 - probability});
     return totals;
   }
 
@@ -138,10 +132,11 @@ class Sampler {
 
     // A smaller table is cheaper to probe, so it gets more probes: each level of the tree then costs about
     // the same, and a branch that is larger than it looked is less likely to be met by one probe alone.
-    if (depth > 1)
-      path.probes *= static_cast<double>(parent.cells.size()) / static_cast<double>(table.cells.size());
+    const double shrinkage =
+        static_cast<double>(parent.cells.size()) / static_cast<double>(table.cells.size());
+    if (depth > 1 && shrinkage >= shrinkage_worth_probes) path.probes *= shrinkage;
     table.index_candidates();
-    const Vector<Branch> branches = weigh_branches(table, counter_.min_support);
+    const Vector<Branch> branches = weigh_branches(table, counter_.min_support, *path.trust);
     // Later draws are evenly spaced from a random start, so that a probe neither dies out nor multiplies.
     double spacing = path.step(table.candidate_count, 1).draw();
     for (uint32_t next = 0; next < table.candidate_count; ++next) {
@@ -190,49 +185,51 @@ class Estimator {
  public:
   // `listed` has every itemset whose support is at least `ceiling`.
   Estimator(const Table& root, Count min_support, Count ceiling, Vector<double> listed, uint64_t seed)
-      : root_(root),
-        min_support_(min_support),
-        ceiling_(ceiling),
-        listed_(std::move(listed)),
-        branches_(weigh_branches(root, min_support)),
-        seed_(seed) {}
+      : root_(root), min_support_(min_support), ceiling_(ceiling), listed_(std::move(listed)), seed_(seed) {}
 
   // Only a fresh sample, whose size was settled beforehand, is free of bias.
   Estimate estimate() {
+    size_t trust = 0;
     for (double probes = first_trial_probes;; probes *= trial_growth) {
-      const Sample trial = sample(probes);
+      Sample trial = sample(probes, trust);
+      while (trial.count_error > shaky_count_error && trust + 1 < trusts.size()) {
+        Sample bolder = sample(probes, trust + 1);
+        if (bolder.count * (1 - bolder.count_error) <= convincing_gain * trial.count) break;
+        trial = std::move(bolder);
+        ++trust;
+      }
       double enough = std::min(probes * allowed_work / (trial.work + 1), most_probes);
-      if (probes >= trusted_trial_probes)
+      if (probes >= trusted_trial_probes && trial.count_error <= shaky_count_error)
         enough =
             std::min(enough, probes * std::pow(trial.estimate.mean_error / trial.mean / wanted_error, 2));
-      if (enough <= probes * most_extrapolation) {
-        return sample(std::max(enough, probes)).estimate;
-      }
+      if (enough <= probes * most_extrapolation) return sample(std::max(enough, probes), trust).estimate;
     }
   }
 
  private:
   struct Sample {
     Estimate estimate;
+    double count = 0;
+    double count_error = 0;  // relative, and at most 1
     double mean = 0;
     double work = 0;
   };
 
-  Sample sample(double probes) {
-    const Path start{++seed_, probes, 1};
+  Sample sample(double probes, size_t trust) {
+    if (branches_[trust].empty()) branches_[trust] = weigh_branches(root_, min_support_, trusts[trust]);
+    const Path start{++seed_, probes, 1, &trusts[trust]};
     Vector<BranchSample> parts(root_.candidate_count);
     parallel_for(parts.size(), [&](unsigned worker, size_t candidate) {
-      parts[candidate] = samplers_.of(worker, min_support_, ceiling_, static_cast<Count>(listed_.size()))
-                             .sample(root_, static_cast<uint32_t>(candidate), start, branches_[candidate]);
+      parts[candidate] =
+          samplers_.of(worker, min_support_, ceiling_, static_cast<Count>(listed_.size()))
+              .sample(root_, static_cast<uint32_t>(candidate), start, branches_[trust][candidate]);
     });
 
     // Adding in the order of the branches rounds the same way whichever thread took each.
     Sample result{{listed_}};
     Vector<double>& counts = result.estimate.counts;
-    Spread spread;
     for (const BranchSample& part : parts) {
       for (const auto& [support, count] : part.counts) counts[support] += count;
-      spread += part.spread;
       result.work += part.work;
     }
     Totals all;
@@ -241,16 +238,34 @@ class Estimator {
     if (!std::isfinite(static_cast<double>(all.count)))
       throw Error(ErrorKind::overflow, "the number of closed itemsets is out of range for double precision",
                   "Raise min_support, or leave out the largest baskets with itemsets.limit_basket_size().");
+    result.count = static_cast<double>(all.count);
     result.mean = static_cast<double>(all.support / all.count);
-    result.estimate.mean_error = static_cast<double>(std::sqrt(spread.variance(result.mean)) / all.count);
+    measure_errors(parts, all, result);
     return result;
+  }
+
+  // A jackknife: how far the mean would move without each draw.
+  static void measure_errors(const Vector<BranchSample>& parts, const Totals& all, Sample& sample) {
+    long double mean_variance = 0;
+    long double count_variance = 0;
+    for (const BranchSample& part : parts) {
+      for (const Draw& draw : part.draws) {
+        // Rounding can lose what little is left beside a draw that is nearly everything.
+        const long double rest = std::max(all.count - draw.count, all.count * 1e-9L);
+        const long double shift = (draw.support - draw.count * all.support / all.count) / rest;
+        mean_variance += draw.uncertainty * shift * shift;
+        count_variance += draw.uncertainty * draw.count * draw.count;
+      }
+    }
+    sample.estimate.mean_error = static_cast<double>(std::sqrt(mean_variance));
+    sample.count_error = static_cast<double>(std::min(std::sqrt(count_variance) / all.count, 1.0L));
   }
 
   const Table& root_;
   const Count min_support_;
   const Count ceiling_;
   const Vector<double> listed_;
-  const Vector<Branch> branches_;
+  std::array<Vector<Branch>, trusts.size()> branches_;  // of the root, once weighed
   PerWorker<Sampler> samplers_;
   uint64_t seed_;
 };
