@@ -3,6 +3,7 @@
 #   make test, make test-all    install what is missing and run every suite; test-all adds the slow cases
 #   make test-SUITE [ONLY=x]    one of test/suites/, or only its tests whose name contains x
 #   make demo, make lint, make bench [ONLY='section ...']
+#   make dist, make deb         package the last commit, into build/
 #
 # SHARED is the folder of public data sets and right answers; DATA is where they are unpacked.
 
@@ -18,7 +19,7 @@ test:
 	+@$(RUN) test/run
 
 test-all:
-	@scripts/install-packages test bench fuzz
+	@scripts/install-packages test bench fuzz deb jdbc
 	+@$(RUN) THOROUGH=1 test/run
 
 $(SUITES:%=test-%): test-%:
@@ -82,6 +83,16 @@ build/bench/%.o: bench/%.cpp
 
 build/benchmark: $(BENCH_SOURCES:%.cpp=build/%.o)
 	$(LINK_CLIENT) -lfmt
+
+.PHONY: dist deb
+DIST = $(EXTENSION)-$(EXTVERSION)
+
+dist:
+	mkdir -p build && git archive --prefix=$(DIST)/ -o build/$(DIST).zip HEAD
+
+deb:
+	@scripts/install-packages deb
+	packaging/build-deb $(EXTVERSION) $$($(PG_CONFIG) --version | grep -oE '[0-9]+' | head -n 1)
 
 CPP_FILES = $(shell find src test bench -name '*.[ch]pp')
 SHELL_FILES = $(shell grep -rIlE '^.(!.*bash| shellcheck shell)' $(wildcard .ci bench packaging scripts test))
