@@ -15,14 +15,14 @@ constexpr uint64_t spare_budget = 1000;
 
 // The segments that one value has and another lacks.
 struct Side {
-  Vector<const Segment*> segments;
+  Vector<Segment> segments;
   Vector<Batch> batches;
   Vector<std::pair<uint32_t, Count>>
       baskets;  // the changed ones: a place in `batches`, and one in that batch
 
   size_t basket_count() const {
     size_t count = 0;
-    for (const Segment* segment : segments) count += segment->basket_count;
+    for (const Segment& segment : segments) count += segment.basket_count;
     return count;
   }
 };
@@ -32,25 +32,46 @@ struct Difference {
   Side come;
 };
 
-bool same_bytes(const Segment& one, const Segment& other) {
-  return one.fingerprint == other.fingerprint && one.bytes.size() == other.bytes.size() &&
-         std::memcmp(one.bytes.data(), other.bytes.data(), one.bytes.size()) == 0;
+bool starts_with(ByteSpan bytes, ByteSpan start) {
+  return bytes.size() >= start.size() && std::ranges::equal(bytes.first(start.size()), start);
+}
+
+// Takes the next segment, if there is one.
+void take_segment(Reader& in, Side& side) {
+  if (!in.rest().empty()) side.segments.push_back(read_segment(in));
 }
 
 // A window loses segments at its start, gains them at its end, and may have some replaced where they are.
-Difference differing_segments(const Vector<Segment>& before, const Vector<Segment>& after) {
-  const auto first_kept = std::ranges::find_if(
-      before, [&](const Segment& segment) { return same_bytes(segment, after.front()); });
-  const size_t shift = first_kept == before.end() ? 0 : first_kept - before.begin();
+// It can have thousands, so those that stay are compared as bytes and not read. Nothing if the two are
+// unlike in kind, or differ in too many.
+std::optional<Difference> differing_segments(Reader before, Reader after) {
+  if (after.rest().size() <= sizeof format_version || before.byte() != after.byte()) return std::nullopt;
+  const auto first_of = [](Reader in) { return read_segment(in); };
+  const Segment old_first = first_of(before);
+  const Segment first = first_of(after);
+  if (first.key_kind != old_first.key_kind || first.item_kind != old_first.item_kind) return std::nullopt;
+
   Difference difference;
-  for (size_t at = 0; at < shift; ++at) difference.gone.segments.push_back(&before[at]);
-  for (size_t at = 0; at < std::max(before.size() - shift, after.size()); ++at) {
-    checkpoint(at);
-    const bool had = shift + at < before.size();
-    const bool has = at < after.size();
-    if (had && has && same_bytes(before[shift + at], after[at])) continue;
-    if (had) difference.gone.segments.push_back(&before[shift + at]);
-    if (has) difference.come.segments.push_back(&after[at]);
+  auto& [gone, come] = difference;
+  Reader kept = before;
+  while (!kept.rest().empty() && !starts_with(kept.rest(), first.bytes) &&
+         gone.segments.size() < most_changes)
+    take_segment(kept, gone);
+  if (!starts_with(kept.rest(), first.bytes)) {
+    kept = before;
+    gone.segments.clear();
+  }
+  if (starts_with(after.rest(), kept.rest())) after.bytes(kept.bytes(kept.rest().size()).size());
+  while (!kept.rest().empty() || !after.rest().empty()) {
+    checkpoint();
+    const ByteSpan next = kept.rest().empty() ? ByteSpan() : first_of(kept).bytes;
+    if (!next.empty() && starts_with(after.rest(), next)) {
+      after.bytes(kept.bytes(next.size()).size());
+      continue;
+    }
+    take_segment(kept, gone);
+    take_segment(after, come);
+    if (gone.segments.size() + come.segments.size() > 2 * most_changes) return std::nullopt;
   }
   return difference;
 }
@@ -89,7 +110,7 @@ bool find_changed_baskets(Difference& difference, size_t most) {
     return false;
   while (!gone.segments.empty() || !come.segments.empty()) {
     for (Side* side : {&gone, &come}) {
-      side->batches.push_back(side->segments.empty() ? Batch() : decode(*side->segments.back()));
+      side->batches.push_back(side->segments.empty() ? Batch() : decode(side->segments.back()));
       if (!side->segments.empty()) side->segments.pop_back();
     }
     add_unlike_baskets(gone, come);
@@ -103,18 +124,15 @@ bool find_changed_baskets(Difference& difference, size_t most) {
 Statistics SupportTracker::statistics(ByteSpan value, const StatisticsRequest& request) {
   // Taken out, so that an error cannot leave it half updated.
   std::optional<Last> last = std::exchange(last_, std::nullopt);
-  Bytes bytes(value.size());
-  std::ranges::copy(value, bytes.begin());
-  Value next(bytes);
-  if (next.segments().empty()) return {};
-  if (last && last->request == request && update(*last, next)) {
-    last->bytes = std::move(bytes);
-    last->value = std::move(next);
-  } else {
-    last = Last{request, {}, std::move(bytes), std::move(next), {}, {}};
-    recount(*last);
+  if (!last || last->request != request || !update(*last, value)) {
+    last = Last{request, {}, {}, {}, {}};
+    const Value whole(value);
+    if (whole.segments().empty()) return {};
+    recount(*last, whole);
     ++recounts_;
   }
+  last->bytes.resize(value.size());
+  std::ranges::copy(value, last->bytes.begin());
   last_ = std::move(last);
   return last_->statistics;
 }
@@ -125,16 +143,12 @@ Statistics SupportTracker::statistics(const Value& value, const StatisticsReques
   return statistics(ByteSpan(bytes), request);
 }
 
-bool SupportTracker::update(Last& last, const Value& value) {
-  const Segment& first = value.segments().front();
-  if (first.key_kind != last.value.segments().front().key_kind ||
-      first.item_kind != last.value.segments().front().item_kind)
-    return false;
-  Difference difference = differing_segments(last.value.segments(), value.segments());
+bool SupportTracker::update(Last& last, ByteSpan value) {
+  std::optional<Difference> difference = differing_segments(Reader(last.bytes), Reader(value));
   const size_t most =
       last.statistics.exact ? std::min(most_changes, last.statistics.basket_count / baskets_per_change) : 0;
-  if (!find_changed_baskets(difference, most)) return false;
-  const auto& [gone, come] = difference;
+  if (!difference || !find_changed_baskets(*difference, most)) return false;
+  const auto& [gone, come] = *difference;
   if (gone.baskets.empty() && come.baskets.empty()) return true;
   // Nothing was counted where the support could not be met.
   if (last.request.min_support > last.statistics.basket_count) return false;
@@ -144,8 +158,9 @@ bool SupportTracker::update(Last& last, const Value& value) {
     last.window.reset();
   }
   if (last.histogram) {
-    last.window = std::make_unique<LiveWindow>(last.value, static_cast<Count>(last.request.min_support),
-                                               *std::exchange(last.histogram, std::nullopt));
+    last.window =
+        std::make_unique<LiveWindow>(Value(last.bytes), static_cast<Count>(last.request.min_support),
+                                     *std::exchange(last.histogram, std::nullopt));
   }
   uint64_t budget = static_cast<uint64_t>(last.statistics.closed_itemsets) + spare_budget;
   for (const auto& [batch, basket] : gone.baskets)
@@ -156,8 +171,8 @@ bool SupportTracker::update(Last& last, const Value& value) {
   return last.statistics.closed_itemsets <= static_cast<double>(last.request.exact_limit);
 }
 
-void SupportTracker::recount(Last& last) {
-  const Table baskets = table_of(decode(last.value));
+void SupportTracker::recount(Last& last, const Value& value) {
+  const Table baskets = table_of(decode(value));
   const Count basket_count = baskets.weight();
   const auto min_support = static_cast<Count>(std::min<uint64_t>(last.request.min_support, basket_count + 1));
   last.histogram = count_closed(baskets, min_support, last.request.exact_limit);

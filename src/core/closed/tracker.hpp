@@ -32,14 +32,13 @@ class SupportTracker {
     StatisticsRequest request;
     Statistics statistics;
     Bytes bytes;
-    Value value;  // a view of `bytes`
     // At most one of these, and neither after an estimate. The window is made when it is first of use.
     std::optional<Histogram> histogram;
     std::unique_ptr<LiveWindow> window;
   };
 
-  static bool update(Last& last, const Value& value);
-  static void recount(Last& last);
+  static bool update(Last& last, ByteSpan value);
+  static void recount(Last& last, const Value& value);
 
   std::optional<Last> last_;
   uint64_t recounts_ = 0;
