@@ -4,6 +4,13 @@
 
 namespace itemsets {
 
+Score Family::best_score() const {
+  Utility utility = base_utility;
+  uint32_t count = 0;
+  while (count < min_options || (count < max_options && options[count].utility > 0)) utility += options[count++].utility;
+  return {utility, static_cast<uint32_t>(base.size()) + count};
+}
+
 void MemberTree::add_leading(const Family& family, uint32_t count, Utility utility, int growth) {
   const uint32_t last = count == 0 ? none : count - 1;
   members_.push_back(
@@ -11,11 +18,8 @@ void MemberTree::add_leading(const Family& family, uint32_t count, Utility utili
 }
 
 void MemberTree::add_best(const Family& family) {
-  Utility utility = family.base_utility;
-  uint32_t count = 0;
-  while (count < family.min_options || (count < family.max_options && family.options[count].utility > 0))
-    utility += family.options[count++].utility;
-  add_leading(family, count, utility, 0);
+  const Score best = family.best_score();
+  add_leading(family, best.size - family.base.size(), best.utility, 0);
 }
 
 void MemberTree::add_derived(uint32_t index) {

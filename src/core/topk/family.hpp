@@ -32,6 +32,8 @@ struct Family {
   Vector<Option> options;  // best first: by utility, then by name
   uint32_t min_options = 0;
   uint32_t max_options = 0;
+
+ Score best_score() const;
 };
 
 // Every member of a family but the best derives from exactly one better member. Taking from a heap and

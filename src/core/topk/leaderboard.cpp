@@ -32,7 +32,7 @@ void list_members(MemberTree& tree, Vector<uint32_t>& frontier, const IsWorse& i
 Leaderboard::Leaderboard(const Window& window, const Goal& goal)
     : window_(window), goal_(goal), threshold_(goal.k == 0 ? turnover_limit : goal.min_utility) {
   constexpr uint64_t usual_k = 1024;
-  scores_.reserve(std::min(goal.k, usual_k));
+  scores_.reserve(2 * std::min(goal.k, usual_k));
   entries_.reserve(2 * std::min(goal.k, usual_k));
 }
 
@@ -47,7 +47,7 @@ std::unique_lock<std::mutex> Leaderboard::locked() const {
 
 bool Leaderboard::is_cut_off(Score score) const {
   return score.utility < threshold() ||
-         (!goal_.with_ties && scores_.size() == goal_.k && scores_.front() < score);
+         (!goal_.with_ties && kth_ && *kth_ < score);
 }
 
 bool Leaderboard::may_tie(Score best) const {
@@ -78,41 +78,55 @@ void Leaderboard::rank_options(Family& family) const {
   family.max_options = std::min<size_t>(family.max_options, useful);
 }
 
-Score Leaderboard::count_members(const Family& family) {
-  members_.clear();
-  members_.add_best(family);
-  if (goal_.k == no_count_limit) return members_[0].score;
-  const auto is_worse = [&](uint32_t left, uint32_t right) {
-    return members_[left].score > members_[right].score;
-  };
-  list_members(members_, frontier_, is_worse, [&](uint32_t member) {
-    const Score score = members_[member].score;
-    if (score.utility < threshold()) return false;
-    if (scores_.size() == goal_.k) {
-      if (scores_.front() <= score) return false;
-      std::ranges::pop_heap(scores_, std::less());
-      scores_.pop_back();
-    }
-    scores_.push_back(score);
-    std::ranges::push_heap(scores_, std::less());
-    if (scores_.size() == goal_.k)
-      threshold_.store(std::max(threshold(), scores_.front().utility), std::memory_order_relaxed);
-    return true;
+void Leaderboard::find_kth_score() {
+  if (scores_.size() < goal_.k || goal_.k == 0) return;
+  const auto kth = scores_.begin() + static_cast<ptrdiff_t>(goal_.k - 1);
+  std::nth_element(scores_.begin(), kth, scores_.end(), [](Score left, Score right) {
+    checkpoint();
+    return left < right;
   });
-  return members_[0].score;
+  kth_ = *kth;
+  scores_.resize(goal_.k);
+  threshold_.store(std::max(threshold(), kth_->utility), std::memory_order_relaxed);
+}
+
+// Selecting now and then costs far less than keeping a heap, and the threshold lags by little.
+bool Leaderboard::count(Score score) {
+  if (score.utility < threshold() || (kth_ && *kth_ <= score)) return false;
+  scores_.push_back(score);
+  if (scores_.size() >= goal_.k + (kth_ ? 1 + goal_.k / 8 : 0)) find_kth_score();
+  return true;
+}
+
+void Leaderboard::count_new_entries() {
+  if (goal_.k == no_count_limit) return;
+  members_.clear();
+  for (const Entry& entry : std::span(entries_).subspan(counted_)) {
+    if (entry.family.options.empty()) {
+      count(entry.best);
+    } else {
+      members_.add_best(entry.family);
+    }
+  }
+  const auto is_worse = [&](uint32_t left, uint32_t right) { return members_[left].score > members_[right].score; };
+  list_members(members_, frontier_, is_worse, [&](uint32_t member) { return count(members_[member].score); });
+  counted_ = entries_.size();
 }
 
 void Leaderboard::drop_cut_off_entries() {
   std::erase_if(entries_, [&](const Entry& entry) { return is_cut_off(entry.best); });
-  entries_after_sweep_ = entries_.size();
+  counted_ = entries_after_sweep_ = entries_.size();
 }
 
 void Leaderboard::offer(Family family) {
   if (family.options.size() > 1) rank_options(family);
+  const Score best = family.best_score();
   const auto lock = locked();
-  const Score best = count_members(family);
   if (is_cut_off(best)) return;
   entries_.push_back({std::move(family), best});
+  // One large family may displace all k scores, so with a large k they are counted many at a time.
+  if (kth_ && (entries_.size() - counted_) * 64 < goal_.k) return;
+  count_new_entries();
   if (entries_.size() > 2 * entries_after_sweep_ + 32) drop_cut_off_entries();
 }
 
@@ -145,7 +159,9 @@ Vector<Itemset> Leaderboard::best_members() const {
 }
 
 Answer Leaderboard::answer() {
-  drop_cut_off_entries();
+ count_new_entries();
+find_kth_score();
+ drop_cut_off_entries();
   const auto for_each_item = [&](const auto& visit) {
     for (Entry& entry : entries_) {
       checkpoint();

@@ -44,7 +44,10 @@ class Leaderboard {
   bool may_tie(Score best) const;
   bool is_cut_off(Score score) const;
   void rank_options(Family& family) const;
-  Score count_members(const Family& family);
+  void find_kth_score();
+// Returns whether the score may be among the best k.
+ bool count(Score score);
+ void count_new_entries();
   void drop_cut_off_entries();
   Vector<Itemset> best_members() const;
 
@@ -52,9 +55,11 @@ class Leaderboard {
   const Goal goal_;
   std::atomic<Utility> threshold_;
   mutable std::mutex mutex_;
-  Vector<Score> scores_;  // the best k so far, in a heap with the worst on top
-  Vector<Entry> entries_;
-  size_t entries_after_sweep_ = 0;
+  Vector<Score> scores_;  // the best k so far, and a few more
+ std::optional<Score> kth_;
+Vector<Entry> entries_;
+  size_t counted_ = 0;  // the entries whose members are in scores_, if they belong there
+ size_t entries_after_sweep_ = 0;
   MemberTree members_;
   Vector<uint32_t> frontier_;
 };
