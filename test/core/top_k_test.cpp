@@ -180,6 +180,8 @@ TEST(TopK, ThreadsDoNotChangeTheAnswer) {
     const WithThreads threads(4);
     ASSERT_EQ(expected.size(), goal.k);
     ASSERT_EQ(mined(team, parts, {}, goal), expected) << "seed " << seed;
+    // One large batch is itself shared among the threads.
+    ASSERT_EQ(mined(joined(parts), {}, goal), expected) << "seed " << seed;
   }
 }
 

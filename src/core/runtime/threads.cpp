@@ -160,8 +160,10 @@ void detail::attend() {
   }
 }
 
+unsigned free_workers() { return active_team == nullptr ? worker_count() : 1; }
+
 void parallel_for(size_t count, const Task& task, size_t steps) {
-  if (count > 1 && worker_count() > 1 && active_team == nullptr) {
+  if (count > 1 && free_workers() > 1) {
     Team(count, task).run(steps >= steps_worth_a_thread);
     return;
   }

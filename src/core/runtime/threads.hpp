@@ -35,6 +35,9 @@ inline void checkpoint(size_t step) {
 
 inline unsigned worker_count() { return host.max_threads; }
 
+// How many threads a loop started here would have.
+unsigned free_workers();
+
 // Runs task(worker, index) for each index below count, handed out in ascending order; worker is below
 // worker_count(). Threads start at once if `steps`, a guess at the lines that the loop touches, is large,
 // and otherwise once it has run for a moment. They are joined before it returns. A nested loop runs on

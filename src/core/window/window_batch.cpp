@@ -18,26 +18,60 @@ WindowBatch::WindowBatch(Batch batch, int decimals, uint64_t source)
       utilities(std::move(batch.utilities)) {
   ranks.reserve(line_count() + line_padding);
   ranks.assign(batch.items.begin(), batch.items.end());
+  ranks.resize(line_count() + line_padding, 0);
   if (batch.decimals != decimals)
     for (Utility& utility : utilities) utility = rescaled({utility, batch.decimals}, decimals);
   Utility signs = 0;
   for (const Utility utility : utilities) signs |= utility;
   has_losses_ = signs < 0;
+
+  // A part must have work enough to pay for a thread, and for its copy of the items.
+  const size_t parts =
+      std::min<size_t>(free_workers(), line_count() / std::max<size_t>(25'000, 3 * items.size()));
+  if (parts > 1) part_items_.assign(parts, items);
+  Vector<Utility> most_gains(part_count());
+  parallel_for(
+      part_count(), [&](unsigned /*worker*/, size_t index) { most_gains[index] = weigh(part(index)); },
+      line_count());
+  add_up_parts();
+  reach_shift =
+      std::max(static_cast<int>(std::bit_width(static_cast<uint64_t>(std::ranges::max(most_gains)))) - 31, 0);
+}
+
+WindowBatch::Part WindowBatch::part(size_t index) {
+  const size_t first = keys.size() * index / part_count();
+  const size_t end = keys.size() * (index + 1) / part_count();
+  return {std::span(starts).subspan(first, end - first + 1),
+          part_items_.empty() ? items : part_items_[index]};
+}
+
+void WindowBatch::add_up_parts() {
+  for (size_t place = 0; place < items.size() && !part_items_.empty(); ++place) {
+    items[place].sums = {};
+    for (const Vector<Item>& own : part_items_) items[place].sums.add(own[place].sums, 1);
+    items[place].end = part_items_.back()[place].end;
+  }
+}
+
+// Returns the most that one basket gains.
+Utility WindowBatch::weigh(const Part& part) const {
+  const Utility* amounts = utilities.data();
+  const uint32_t* places = ranks.data();
   Utility most_gains = 0;
-  for (size_t basket = 0; basket < keys.size(); ++basket) {
+  for (size_t basket = 0; basket + 1 < part.starts.size(); ++basket) {
     checkpoint(basket);
-    const uint32_t end = starts[basket + 1];
+    const uint32_t first_line = part.starts[basket];
+    const uint32_t end = part.starts[basket + 1];
     Utility gains = 0;
-    for (uint32_t line = starts[basket]; line < end; ++line) gains += std::max<Utility>(utilities[line], 0);
-    for (uint32_t line = starts[basket]; line < end; ++line) {
-      ItemSums& sums = items[ranks[line]].sums;
+    for (uint32_t line = first_line; line < end; ++line) gains += std::max<Utility>(amounts[line], 0);
+    for (uint32_t line = first_line; line < end; ++line) {
+      ItemSums& sums = part.items[places[line]].sums;
       sums.twu += gains;
       ++sums.support;
     }
     most_gains = std::max(most_gains, gains);
   }
-  reach_shift = std::max(static_cast<int>(std::bit_width(static_cast<uint64_t>(most_gains))) - 31, 0);
-  ranks.resize(ranks.size() + line_padding, 0);
+  return most_gains;
 }
 
 // Only the batch's own ranks are filled in, so a small batch costs little in a large catalogue.
@@ -48,51 +82,68 @@ Vector<uint32_t> WindowBatch::places_by_rank(size_t rank_count) const {
 }
 
 void WindowBatch::index(size_t rank_count, uint32_t max_size) {
-  for (Rank& rank : std::span(ranks).first(line_count())) rank = items[rank].rank;
-  sort_lines(starts, ranks.data(), utilities.data());
-
   uint32_t first = 0;
-  for (Item& item : items) {
-    item.sums = {.twu = item.sums.twu, .support = item.sums.support};
-    item.end = std::exchange(first, first + item.sums.support);
+  for (size_t place = 0; place < items.size(); ++place) {
+    for (size_t index = 0; index < part_count(); ++index) {
+      Item& item = part_items_.empty() ? items[place] : part_items_[index][place];
+      item.sums = {.twu = item.sums.twu, .support = item.sums.support};
+      item.end = std::exchange(first, first + item.sums.support);
+    }
   }
   occurrences.resize(line_count());
+  Vector<Rank> rank_at(items.size());
+  std::ranges::transform(items, rank_at.begin(), &Item::rank);
   const Vector<uint32_t> places = places_by_rank(rank_count);
-  // In locals, since the compiler cannot tell that the stores below leave them alone.
-  const auto index_baskets = [&, shift = reach_shift, items = items.data(), ranks = ranks.data(),
-                              utilities = utilities.data(),
-                              occurrences = occurrences.data()](const auto& reach_of) {
-    const Utility rounding = (Utility{1} << shift) - 1;
-    for (size_t basket = 0; basket < keys.size(); ++basket) {
-      checkpoint(basket);
-      const uint32_t first_line = starts[basket];
-      Reach earlier;
-      Utility staples = 0;
-      for (uint32_t line = first_line, end = starts[basket + 1]; line < end; ++line) {
-        const Utility utility = utilities[line];
-        const Rank rank = ranks[line];
-        const Utility reach = std::max<Utility>(utility + reach_of(earlier), 0);
-        Item& item = items[places[rank]];
-        item.sums.utility += utility;
-        item.sums.reach += reach;
-        item.sums.staple_reach += std::max<Utility>(utility + staples, 0);
-        occurrences[item.end++] = {first_line, line, static_cast<uint32_t>((reach + rounding) >> shift)};
-        earlier.add(utility);
-        staples = rank < staple_ranks ? earlier.gains() : staples;
-      }
-    }
+  const auto index_part = [&](unsigned /*worker*/, size_t index) {
+    const Part own = part(index);
+    for (Rank& rank : std::span(ranks.data() + own.starts.front(), ranks.data() + own.starts.back()))
+      rank = rank_at[rank];
+    sort_lines(own.starts, ranks.data(), utilities.data());
+    with_reach_of(max_size - 1, items.size(),
+                  [&](const auto& reach_of) { list_occurrences(own, places.data(), reach_of); });
+    if (has_losses_) count_losses(own, places.data());
   };
-  with_reach_of(max_size - 1, items.size(), index_baskets);
-  if (has_losses_) count_losses(places);
+  parallel_for(part_count(), index_part, line_count());
+  add_up_parts();
+  part_items_ = {};
 }
 
-void WindowBatch::count_losses(const Vector<uint32_t>& places) {
-  for (size_t basket = 0; basket < keys.size(); ++basket) {
+template <class ReachOf>
+void WindowBatch::list_occurrences(const Part& part, const uint32_t* places, const ReachOf& reach_of) {
+  // In locals, since the compiler cannot tell that the stores below leave them alone.
+  const Utility* amounts = utilities.data();
+  const Rank* line_ranks = ranks.data();
+  Occurrence* entries = occurrences.data();
+  Item* own = part.items.data();
+  const int shift = reach_shift;
+  const Utility rounding = (Utility{1} << shift) - 1;
+  for (size_t basket = 0; basket + 1 < part.starts.size(); ++basket) {
+    checkpoint(basket);
+    const uint32_t first_line = part.starts[basket];
+    Reach earlier;
+    Utility staples = 0;
+    for (uint32_t line = first_line, end = part.starts[basket + 1]; line < end; ++line) {
+      const Utility utility = amounts[line];
+      const Rank rank = line_ranks[line];
+      const Utility reach = std::max<Utility>(utility + reach_of(earlier), 0);
+      Item& item = own[places[rank]];
+      item.sums.utility += utility;
+      item.sums.reach += reach;
+      item.sums.staple_reach += std::max<Utility>(utility + staples, 0);
+      entries[item.end++] = {first_line, line, static_cast<uint32_t>((reach + rounding) >> shift)};
+      earlier.add(utility);
+      staples += std::max<Utility>(utility, 0) & -static_cast<Utility>(rank < staple_ranks);
+    }
+  }
+}
+
+void WindowBatch::count_losses(const Part& part, const uint32_t* places) const {
+  for (size_t basket = 0; basket + 1 < part.starts.size(); ++basket) {
     checkpoint(basket);
     Utility losses = 0;
-    for (uint32_t line = starts[basket]; line < starts[basket + 1]; ++line) {
+    for (uint32_t line = part.starts[basket]; line < part.starts[basket + 1]; ++line) {
       losses -= std::min<Utility>(utilities[line], 0);
-      items[places[ranks[line]]].sums.losses += losses;
+      part.items[places[ranks[line]]].sums.losses += losses;
     }
   }
 }

@@ -76,9 +76,22 @@ struct WindowBatch {
   Vector<Occurrence> occurrences;
 
  private:
-  Vector<uint32_t> places_by_rank(size_t rank_count) const;
-  void count_losses(const Vector<uint32_t>& places);
+  // A large batch is worked on in parts, one for each thread, each with its own copy of the items' sums.
+  struct Part {
+    std::span<const uint32_t> starts;
+    std::span<Item> items;
+  };
 
+  size_t part_count() const { return std::max<size_t>(part_items_.size(), 1); }
+  Part part(size_t index);
+  void add_up_parts();
+  Utility weigh(const Part& part) const;
+  template <class ReachOf>
+  void list_occurrences(const Part& part, const uint32_t* places, const ReachOf& reach_of);
+  void count_losses(const Part& part, const uint32_t* places) const;
+  Vector<uint32_t> places_by_rank(size_t rank_count) const;
+
+  Vector<Vector<Item>> part_items_;  // until the batch is indexed; empty for one part
   bool has_losses_ = false;
 };
 
