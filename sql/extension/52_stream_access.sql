@@ -19,7 +19,7 @@ AS 'MODULE_PATHNAME', 'itemsets_command_as' LANGUAGE c STRICT;
 CREATE FUNCTION itemsets._view_columns(view_id regclass)
 RETURNS TABLE (name text, source regclass, expression text, type regtype, collation_id oid)
 AS 'MODULE_PATHNAME', 'itemsets_view_columns' LANGUAGE c STABLE STRICT ROWS 10;
-CREATE FUNCTION itemsets._source_tables(view_id regclass, owner_id oid)
+CREATE FUNCTION itemsets._source_tables(view_id regclass, owner_id oid, refuse boolean DEFAULT true)
 RETURNS TABLE (table_id regclass, key_columns text[], read_columns text[], order_by text)
 AS 'MODULE_PATHNAME', 'itemsets_source_tables' LANGUAGE c STABLE STRICT ROWS 3;
 

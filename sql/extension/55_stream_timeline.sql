@@ -94,15 +94,24 @@ BEGIN
   RETURN t;
 END $$;
 
+-- Whether a B-tree index begins with the expression.
+CREATE FUNCTION itemsets._is_indexed(table_id regclass, expression text) RETURNS boolean LANGUAGE sql STABLE AS $$
+  SELECT EXISTS (SELECT FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid JOIN pg_am m ON m.oid = c.relam
+                 WHERE i.indrelid = table_id AND i.indisvalid AND m.amname = 'btree'
+                   AND btrim(pg_get_indexdef(i.indexrelid, 1, false), '()') = btrim(expression, '()'))
+$$;
+
 -- Each distinct value of order_by is a batch.
 CREATE FUNCTION itemsets._value_timeline(s itemsets.stream_definitions, reach int, clock timestamptz)
 RETURNS itemsets._timeline LANGUAGE plpgsql STABLE AS $$
 DECLARE
   wanted int := reach + s.complete_batches::int;
+  can_hop boolean := EXISTS (SELECT FROM itemsets._source_tables(itemsets._lines(s.id), itemsets._owner(s.id), false)
+                             WHERE itemsets._is_indexed(table_id, order_by));
   t itemsets._timeline;
 BEGIN
-  -- Hopping from value to value needs an index; without one each hop is a scan, so long walks read once.
-  t.bounds := itemsets._texts(s, format(CASE WHEN wanted <= 200 THEN
+  -- With an index it hops from value to value. Without one, each hop would be a scan.
+  t.bounds := itemsets._texts(s, format(CASE WHEN can_hop THEN
     'WITH RECURSIVE walk(value) AS (SELECT %1$s UNION ALL SELECT %2$s FROM walk WHERE value IS NOT NULL)
      SELECT ARRAY(SELECT %3$s FROM (SELECT * FROM walk WHERE value IS NOT NULL LIMIT %4$s) w ORDER BY w.value)'
     ELSE

@@ -14,17 +14,24 @@ DECLARE
   parts text[] := ARRAY(SELECT replace(kind, '_history', '') FROM itemsets._views(s.id));
   answers itemsets.stream_answers[] := itemsets._answers(s, slide, parts);
   history text[] := slide.history;
-  home text := itemsets._schema(s);
+  is_news boolean;
+  unchanged text[];
 BEGIN
-  IF EXISTS (SELECT FROM (SELECT * FROM unnest(answers) WHERE NOT frozen) new
-             FULL JOIN (SELECT * FROM itemsets.stream_answers WHERE id = s.id AND NOT frozen) old
-               ON ARRAY[new.group_key] = ARRAY[old.group_key]
-             WHERE (new.window_start, new.window_end, new.top_k, new.stats, new.events)
-                   IS DISTINCT FROM (old.window_start, old.window_end, old.top_k, old.stats, old.events)) THEN
-    PERFORM pg_notify('itemsets', CASE home WHEN 'public' THEN s.name ELSE home || '.' || s.name END);
-  END IF;
-  DELETE FROM itemsets.stream_answers WHERE id = s.id AND NOT frozen;
-  INSERT INTO itemsets.stream_answers SELECT * FROM unnest(answers);
+  SELECT bool_or(differs), array_agg(group_key) FILTER (WHERE NOT differs AND same_otherwise) INTO is_news, unchanged
+  FROM (SELECT new.group_key,
+               (new.window_start, new.window_end, new.is_full, new.top_k, new.stats, new.events) IS DISTINCT FROM
+               (old.window_start, old.window_end, old.is_full, old.top_k, old.stats, old.events) AS differs,
+               (new.last_batch, new.digest, new.top_k_items IS NULL)
+                 = (old.last_batch, old.digest, old.top_k_items IS NULL) AS same_otherwise
+        FROM (SELECT * FROM unnest(answers) WHERE NOT frozen) new
+        FULL JOIN (SELECT * FROM itemsets.stream_answers WHERE id = s.id AND NOT frozen) old
+          ON ARRAY[new.group_key] = ARRAY[old.group_key] OFFSET 0) compared;
+  IF is_news THEN PERFORM pg_notify('itemsets', concat_ws('.', nullif(itemsets._schema(s), 'public'), s.name)); END IF;
+  -- A sale in one store must not rewrite the answers of all.
+  DELETE FROM itemsets.stream_answers
+  WHERE id = s.id AND NOT frozen AND ARRAY[group_key] NOT IN (SELECT ARRAY[key] FROM unnest(unchanged) key);
+  INSERT INTO itemsets.stream_answers SELECT * FROM unnest(answers)
+  WHERE frozen OR ARRAY[group_key] NOT IN (SELECT ARRAY[key] FROM unnest(unchanged) key);
 
   UPDATE itemsets.stream_progress SET frozen = history, cuts = coalesce((slide.timeline).cuts, cuts)
   WHERE id = s.id AND (frozen, cuts) <> (history, coalesce((slide.timeline).cuts, cuts));

@@ -136,18 +136,15 @@ END $$;
 CREATE FUNCTION itemsets._suggest_indexes(s itemsets.stream_definitions) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
   t record;
-  indexed text[];
   can_index_order boolean := false;
 BEGIN
   FOR t IN SELECT * FROM itemsets._source_tables(itemsets._lines(s.id), itemsets._owner(s.id)) LOOP
-    indexed := ARRAY(SELECT btrim(pg_get_indexdef(i.indexrelid, 1, false), '()') FROM pg_index i
-                     JOIN pg_class c ON c.oid = i.indexrelid JOIN pg_am m ON m.oid = c.relam
-                     WHERE i.indrelid = t.table_id AND i.indisvalid AND m.amname = 'btree');
-    IF t.key_columns <> '{}' AND NOT indexed && ARRAY(SELECT quote_ident(c) FROM unnest(t.key_columns) c) THEN
+    IF t.key_columns <> '{}' AND NOT EXISTS (SELECT FROM unnest(t.key_columns) c
+                                             WHERE itemsets._is_indexed(t.table_id, quote_ident(c))) THEN
       RAISE NOTICE 'table % has no index on the basket key', t.table_id
       USING HINT = format('CREATE INDEX ON %s (%s);', t.table_id, itemsets._column_list(t.key_columns));
     END IF;
-    IF btrim(t.order_by, '()') <> ALL (indexed) AND t.order_by IS NOT NULL
+    IF t.order_by IS NOT NULL AND NOT itemsets._is_indexed(t.table_id, t.order_by)
        AND t.order_by IS DISTINCT FROM quote_ident(t.key_columns[1]) THEN
       RAISE NOTICE 'table % has no index on order_by', t.table_id
       USING HINT = format('CREATE INDEX ON %s (%s);', t.table_id, t.order_by);

@@ -117,6 +117,11 @@ SELECT label, support, is_new FROM s_events WHERE group_key = 'north' ORDER BY r
 SELECT * FROM itemsets.lines(itemsets.stream_baskets('s', 'south'));
 SELECT basket_count FROM itemsets.describe(itemsets.stream_baskets('s'));
 
+-- A refresh stores only the groups that changed.
+UPDATE sales SET amount = 4 WHERE store = 'south';
+SELECT itemsets.refresh('s');
+SELECT group_key, computed_at = max(computed_at) OVER () FROM s_stats ORDER BY 1;
+
 -- Every view and column has a comment, and a type that any client knows.
 SELECT count(DISTINCT c.oid), bool_and(obj_description(c.oid) IS NOT NULL AND col_description(c.oid, attnum) IS NOT NULL),
        bool_and(t.typnamespace = 'pg_catalog'::regnamespace AND t.typcategory <> 'A')

@@ -112,11 +112,11 @@ SQL_FUNCTION(itemsets_check_type) {
   PG_RETURN_VOID();
 }
 
-// (view, owner) -> table, key columns, read columns, order_by on the table. Refuses what cannot be followed.
+// (view, owner, whether to refuse what cannot be followed) -> table, key columns, read columns, order_by.
 SQL_FUNCTION(itemsets_source_tables) {
   require_engine(fcinfo);
   const Source* source = analyse_source(PG_GETARG_OID(0), PG_GETARG_OID(1));
-  if (source->refusal != nullptr)
+  if (source->refusal != nullptr && PG_GETARG_BOOL(2))
     ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
             errmsg("a stream cannot follow this: %s", source->refusal));
   const ReturnSetInfo* rows = begin_rows(fcinfo);
