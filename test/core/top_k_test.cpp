@@ -146,6 +146,18 @@ TEST(TopK, LongBasketsMatchThePublishedSearch) {
   }
 }
 
+TEST(TopK, ItemsSoldOnlyOnceMatchThePublishedSearch) {
+  for (int seed = 0; seed < cases(40); ++seed) {
+    Random random(seed);
+    Lines lines = random_lines(random, {6, 30, -1, 2}, 20);
+    for (int item = 100; item < 220; ++item)
+      lines.push_back({between(random, 0, 2), item, between(random, -1, 2)});
+    const Scope scope = sized(between(random, 1, 2), between(random, 2, 3));
+    const Goal goal{.k = static_cast<uint64_t>(between(random, 1, 12))};
+    ASSERT_EQ(mined(lines, scope, goal), by_published_search(lines, scope, goal)) << "seed " << seed;
+  }
+}
+
 TEST(TopK, EveryVectorVersionMatchesThePublishedSearch) {
   for (int seed = 0; seed < cases(30); ++seed) {
     Random random(seed);
@@ -201,7 +213,7 @@ TEST(TopK, AHugeBasketAmongOthersGivesItselfLessItsCheapestItems) {
 
 TEST(TopK, TiesAmongThousandsOfEqualItemsGoByName) {
   Lines lines{{1, -1, 1}, {1, -2, 1}};
-  for (int item = 1; item <= 2000; ++item) lines.push_back({0, item, 1});
+  for (int item = 1; item <= 20'000; ++item) lines.push_back({0, item, 1});
   EXPECT_EQ(mined(lines, sized(1, 3), {.k = 2}), (std::vector<Found>{{3, {1, 2, 3}, 1}, {3, {1, 2, 4}, 1}}));
 }
 

@@ -9,10 +9,10 @@ namespace {
 
 // Seven bytes, so that the order is never negative.
 int64_t text_order(std::string_view text) {
+  const size_t length = std::min<size_t>(text.size(), 7);
   int64_t order = 0;
-  for (size_t at = 0; at < 7; ++at)
-    order = order << 8 | (at < text.size() ? static_cast<uint8_t>(text[at]) : 0);
-  return order;
+  for (size_t at = 0; at < length; ++at) order = order << 8 | static_cast<uint8_t>(text[at]);
+  return order << 8 * (7 - length);
 }
 
 bool is_special_numeric(std::string_view text) {

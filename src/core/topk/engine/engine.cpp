@@ -63,6 +63,34 @@ void sign_rows(Vector<SparseRow>& rows) {
   }
 }
 
+// Items sold in one basket alone can stand in for each other. So one that enough others of its basket outrank
+// is in no itemset that places, and an order of thousands of equal lines needs only a few searches.
+void drop_outranked_rarities(const Task& task, Vector<Rank>& items) {
+  if (task.goal.closed || task.goal.with_ties || task.goal.k >= items.size() || task.max_size >= items.size())
+    return;
+  const Vector<IList>& lists = task.window.lists();
+  const auto basket_of = [&](Rank rank) {
+    const Run& run = lists[rank].runs[0];
+    return run.batch->ranks.data() + run.occurrences[0].first_line;
+  };
+  const auto first =
+      std::partition(items.begin(), items.end(), [&](Rank rank) { return lists[rank].sums.support > 1; });
+  std::sort(first, items.end(), [&](Rank left, Rank right) {
+    checkpoint();
+    if (basket_of(left) != basket_of(right)) return std::less()(basket_of(left), basket_of(right));
+    const Utility lead = lists[left].sums.utility - lists[right].sums.utility;
+    return lead != 0 ? lead > 0 : task.window.names()[left] < task.window.names()[right];
+  });
+  const Rank* basket = nullptr;
+  size_t better = 0;
+  auto kept = first;
+  for (const Rank rank : std::span(first, items.end())) {
+    better = std::exchange(basket, basket_of(rank)) == basket_of(rank) ? better + 1 : 0;
+    if (better < task.goal.k + task.max_size) *kept++ = rank;
+  }
+  items.erase(kept, items.end());
+}
+
 // The leading items are searched together while they are common enough that baskets cut down to them merge.
 Rank count_leading_items(const Task& task) {
   constexpr uint64_t sparsest = 8;
@@ -163,7 +191,7 @@ Rank Engine::search_leading_items(const Task& task) {
       rows.push_back(row_of(*batch, batch->starts[basket], batch->starts[basket + 1], 0));
     }
   }
-  if (task.goal.closed || count > 2 * staple_ranks) {
+  if (task.goal.closed || (count > 2 * staple_ranks && rows.size() > 64)) {
     sign_rows(rows);
     take_head_start(task, rows, count);
     count = count_leading_items(task);
@@ -176,22 +204,23 @@ Rank Engine::search_leading_items(const Task& task) {
 
 void Engine::search_item_by_item(const Task& task, Rank first) {
   const Vector<IList>& lists = task.window.lists();
-  Vector<std::pair<Utility, Rank>> items;
+  Vector<Rank> items;
   size_t lines = 0;
   const Utility threshold = task.board.threshold();
   for (Rank rank = std::max(first, 1U); rank < lists.size(); ++rank) {
     if (ceilings_[rank].highest() < threshold || lists[rank].sums.support < task.goal.min_support) continue;
-    items.emplace_back(ceilings_[rank].highest(), rank);
+    items.push_back(rank);
     lines += lists[rank].sums.support;
   }
+  drop_outranked_rarities(task, items);
   // The last window's winners come first, so the threshold rises at once.
-  std::ranges::sort(items, [](const auto& left, const auto& right) {
+  std::ranges::sort(items, [&](Rank left, Rank right) {
     checkpoint();
-    return left.first > right.first;
+    return ceilings_[left].highest() > ceilings_[right].highest();
   });
   parallel_for(
-      items.size(),
-      [&](unsigned worker, size_t index) { search_item(task, items[index].second, team_[worker]); }, lines);
+      items.size(), [&](unsigned worker, size_t index) { search_item(task, items[index], team_[worker]); },
+      lines);
 }
 
 void Engine::search_item(const Task& task, Rank rank, Search& search) {
