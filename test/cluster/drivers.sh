@@ -15,10 +15,14 @@ sql -o /dev/null -f examples/superset/stream.sql -c "ALTER ROLE dashboard PASSWO
   -c "SELECT itemsets.alter_stream('weekly', refresh => 'manual', keep_history => 3)" \
   -c "UPDATE sales SET product = 'Thé \"vert\", 緑茶' WHERE product = 'Coffee'"
 
+# Debian's own entry for the driver leaves a log in /tmp for each connection.
+export ODBCSYSINI=$SANDBOX
+printf '[PostgreSQL Unicode]\nDriver=psqlodbcw.so\nCommLog=0\n' >"$ODBCSYSINI/odbcinst.ini"
+
 read_odbc() {
   local view source="Driver=PostgreSQL Unicode;Server=127.0.0.1;Port=$PGPORT;Database=shop"
   for view in "${views[@]}"; do
-    isql -v -b -x0x09 -k "$source;UID=dashboard;PWD=$LOOPBACK_PASSWORD;CommLog=0" <<<"SELECT * FROM $view" |
+    isql -v -b -x0x09 -k "$source;UID=dashboard;PWD=$LOOPBACK_PASSWORD" <<<"SELECT * FROM $view" |
       sed "s/^/$view\t/"
   done
 }
