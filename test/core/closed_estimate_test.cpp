@@ -15,6 +15,9 @@ Statistics counted(const Batch& batch, Count min_support = 1) {
 }
 
 TEST(ClosedEstimate, IsUnbiasedAndKnowsItsError) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "a hundred estimates take minutes under the sanitizers";
+#endif
   constexpr int windows = 100;
   std::mt19937_64 random(2);
   int covered = 0;

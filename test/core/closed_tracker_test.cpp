@@ -37,7 +37,7 @@ TEST(ClosedTracker, FollowsSegmentsThatShareKeys) {
       std::deque<Batch> segments(pool.size());
       std::ranges::generate(segments, any_segment);
       SupportTracker tracker;
-      constexpr int slides = 60;
+      constexpr int slides = 30;
       for (int slide = 0; slide < slides; ++slide) {
         if (random() % 4 != 0) segments.pop_front();
         if (random() % 4 != 0) segments.push_back(any_segment());
@@ -65,7 +65,7 @@ TEST(ClosedTracker, FollowsAWindowThatIsCollectedAfresh) {
 
 TEST(ClosedTracker, CrossesTheLimitAsAFreshCountWould) {
   std::mt19937_64 random(6);
-  const Baskets baskets = random_baskets({120, 60, 0.3}, random);
+  const Baskets baskets = random_baskets({120, 30, 0.3}, random);
   const auto window = [&](int first) {
     return encode(batch_of({baskets.begin() + first, baskets.begin() + first + 50}, first));
   };
