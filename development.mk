@@ -22,6 +22,8 @@ test-all:
 	@scripts/install-packages test bench fuzz deb jdbc
 	+@$(RUN) THOROUGH=1 test/run
 
+test-versions: RUN += THOROUGH=1
+
 $(SUITES:%=test-%): test-%:
 	+@$(RUN) test/run $*
 

@@ -71,7 +71,7 @@ server_configure() { printf '%s\n' "${@:2}" >>"$(server_data "$1")/postgresql.co
 server_init() {
   as_server_user mkdir "$(server_host "$1")"
   as_server_user initdb -D "$(server_data "$1")" --username=postgres --auth=trust --no-sync \
-    --encoding=UTF8 --locale=C.UTF-8 "${@:2}" >/dev/null
+    --data-checksums --encoding=UTF8 --locale=C.UTF-8 "${@:2}" >/dev/null
   server_configure "$1" "listen_addresses = ''" "unix_socket_directories = '$(server_host "$1")'" \
     "port = 5432" "timezone = 'UTC'" "fsync = off" "max_prepared_transactions = 20"
 }
