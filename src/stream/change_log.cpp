@@ -46,6 +46,8 @@ void write_notes() {
   // The transaction may have dropped the stream, or the extension, after it wrote.
   Relation log = try_table_open(own_relation("stream_log"), RowExclusiveLock);
   if (log == nullptr) return;
+  // None is left by now, and PostgreSQL asserts one for writing to a table that has a TOAST table.
+  PushActiveSnapshot(GetTransactionSnapshot());
   for (const Note* note : Each<Note>(notes)) {
     if (key_file(note->stream) == InvalidOid) continue;
     if (note->everything) insert_chunk(log, note->stream, "", 0);
@@ -53,6 +55,7 @@ void write_notes() {
       insert_chunk(log, note->stream, chunk->data, chunk->len);
     wake_at_commit = wake_at_commit || note->wakes_worker;
   }
+  PopActiveSnapshot();
   table_close(log, NoLock);
   if (wake_at_commit) attach_worker_slots();
 }

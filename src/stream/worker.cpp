@@ -132,6 +132,10 @@ void connect_to(Oid database) {
   // Shorter than deadlock_timeout: it is the worker that gives way.
   SetConfigOption("lock_timeout", "100ms", PGC_SUSET, PGC_S_OVERRIDE);
   SetConfigOption("max_parallel_workers_per_gather", "0", PGC_SUSET, PGC_S_OVERRIDE);
+#if PG_VERSION_NUM >= 170000
+  // Unlike statement_timeout it binds workers, and a longer refresh would be begun again for ever.
+  SetConfigOption("transaction_timeout", "0", PGC_SUSET, PGC_S_OVERRIDE);
+#endif
 }
 
 // Under the lock.

@@ -23,6 +23,7 @@ for ((day = 1; day <= failovers; ++day)); do
 
   primary=$standby
   PGHOST=$(server_host "$primary")
+  export PGHOST
   server_control "$primary" promote
   expect 1 "SELECT count(*) FROM pg_prepared_xacts WHERE gid = 'in doubt'"
   expect_recovery

@@ -48,6 +48,18 @@ sql -d brief -f test/cluster/stream_shop.sql -c 'SELECT follow(), sell(1)'
 await "SELECT count(*) = 1 FROM pg_stat_activity WHERE backend_type = 'pg_itemsets worker' AND datname = 'brief'"
 dropdb brief
 
+# A refresh may take longer than the database allows its users.
+if (($(sql -c 'SHOW server_version_num') >= 170000)); then
+  create_database hurried
+  sql -d hurried <<'SQL'
+ALTER DATABASE hurried SET transaction_timeout = '1s';
+CREATE TABLE sales AS SELECT 1 AS n;
+CREATE FUNCTION slowly(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1.1); RETURN n; END';
+SELECT itemsets.create_stream('slow', 'sales', 'n', 'n', 'slowly(n)', 'n');
+SQL
+  PGDATABASE=hurried await 'SELECT refreshed_at IS NOT NULL FROM itemsets.stream_states'
+fi
+
 # With no slot for it, sales and reads go on, and a refresh by hand works.
 server_configure main 'max_worker_processes = 0'
 server_control main restart
