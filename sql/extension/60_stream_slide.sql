@@ -215,14 +215,14 @@ DECLARE
   bounds text[] := (slide.timeline).bounds[first_place : last_place + 1];
 BEGIN
   RETURN QUERY
-  SELECT batch.group_key, sum(batch.digest), itemsets.collect(batch.baskets)
-  FROM (SELECT b.group_key, b.digest, b.baskets FROM itemsets.stream_batches b
+  SELECT batch.group_key, sum(batch.digest), itemsets.collect(batch.baskets ORDER BY batch.place)
+  FROM (SELECT p.place + first_place - 1 AS place, b.group_key, b.digest, b.baskets
+        FROM itemsets.stream_batches b JOIN itemsets._spans(s, bounds) p USING (span)
         WHERE b.id = s.id AND b.batch_id IN (SELECT unnest(slide.kept))
-          AND b.span IN (SELECT span FROM itemsets._spans(s, bounds))
         UNION ALL
-        SELECT f.group_key, f.digest, f.baskets FROM unnest(slide.fresh) f
+        SELECT f.place, f.group_key, f.digest, f.baskets FROM unnest(slide.fresh) f
         WHERE f.place BETWEEN first_place AND last_place
         UNION ALL
-        SELECT NULL, 0, NULL WHERE s.group_by IS NULL) batch
+        SELECT 0, NULL, 0, NULL WHERE s.group_by IS NULL) batch
   GROUP BY batch.group_key;
 END $$;

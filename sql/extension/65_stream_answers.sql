@@ -207,7 +207,8 @@ BEGIN
     JOIN unnest(itemsets._answers(s, slide, '{top_k}')) a ON ARRAY[a.group_key] = ARRAY[w.group_key]
     FULL JOIN itemsets._read_batches(s, bounds, itemsets._in_range(s, bounds[1], bounds[2])) plain
       ON ARRAY[plain.group_key] = ARRAY[w.group_key]
-    WHERE itemsets._with_previous(a.top_k, NULL) IS DISTINCT FROM itemsets._top_k(s, itemsets._limited(s, plain.baskets))
+    WHERE itemsets._with_previous(a.top_k, NULL)
+      IS DISTINCT FROM itemsets._top_k(s, itemsets._limited(s, plain.baskets))
        OR EXISTS (SELECT FROM itemsets.lines(w.baskets) ours FULL JOIN itemsets.lines(plain.baskets) theirs
                   USING (basket, item) WHERE ours.utility IS DISTINCT FROM theirs.utility));
 END $$;

@@ -22,7 +22,8 @@ DECLARE
 BEGIN
   PERFORM itemsets._require(to_jsonb(s)->>argument IS NOT NULL, format('%s must be given, and not NULL', argument))
   FROM unnest('{source, basket, item, utility, order_by, anchor, complete_batches, time_zone, batch_offset, min_size,
-                min_support, closed, with_ties, events_threshold, refresh, max_staleness, keep_history}'::text[]) argument;
+                min_support, closed, with_ties, events_threshold, refresh, max_staleness,
+                keep_history}'::text[]) argument;
   PERFORM
     itemsets._require(s.batch_interval IS NULL OR s.batch_baskets IS NULL,
                       'batch_interval and batch_baskets cannot both be given'),
@@ -79,7 +80,8 @@ DECLARE
   hint text;
 BEGIN
   PERFORM itemsets._command(s, format(
-    E'CREATE VIEW %s WITH (security_invoker) AS SELECT ROW(%s\n) IS NULL AS probe FROM %s', probe, expression, s.source));
+    E'CREATE VIEW %s WITH (security_invoker) AS SELECT ROW(%s\n) IS NULL AS probe FROM %s', probe, expression,
+    s.source));
   parts := ARRAY(SELECT (v.expression, v.type, v.collation_id)::itemsets._part
                  FROM itemsets._view_columns(probe) v WHERE v.name = 'probe');
   PERFORM FROM itemsets._source_tables(probe, itemsets._owner(s.id));

@@ -57,7 +57,8 @@ BEGIN
   order_by := (itemsets._parse(s, 'order_by', s.order_by))[1];
   group_by := (itemsets._parse(s, 'group_by', coalesce(s.group_by, 'NULL::text')))[1];
   filter := (itemsets._parse(s, 'filter', coalesce(s.filter, 'true')))[1];
-  PERFORM itemsets._require(filter.type = 'boolean'::regtype, format('filter: it must be boolean, not %s', filter.type));
+  PERFORM itemsets._require(filter.type = 'boolean'::regtype,
+                            format('filter: it must be boolean, not %s', filter.type));
   s.item_type := format_type(item.type, -1);
   s.order_type := itemsets._bound_type('order_by', order_by.type);
   -- As an enum, history would be unreadable once a label is renamed.
@@ -134,7 +135,8 @@ DECLARE
   names text;
   stored text;
 BEGIN
-  SELECT string_agg(attname, ', ' ORDER BY attnum), string_agg(attname || ' ' || atttypid::regtype, ', ' ORDER BY attnum)
+  SELECT string_agg(attname, ', ' ORDER BY attnum),
+         string_agg(attname || ' ' || atttypid::regtype, ', ' ORDER BY attnum)
   INTO names, stored FROM pg_attribute WHERE attrelid = element;
   RETURN format(
     'SELECT group_key, window_start, window_end, is_full, computed_at, %s
@@ -175,7 +177,7 @@ BEGIN
     ('size', 'The number of items'),
     ('utility', CASE WHEN of_window THEN 'The utility of all lines'
                      WHEN kind = 'top_k_items' THEN 'This item''s part of the set''s utility'
-                     ELSE 'The utility of these items in the baskets that hold them all. Sets overlap: do not sum it' END),
+                     ELSE 'The utility of these items where all are bought. Sets overlap: do not sum it' END),
     ('support', 'The number of baskets that hold all the items'),
     ('utility_share', 'Utility as a share of the window''s'),
     ('support_share', 'Support as a share of the window''s baskets'),
@@ -212,7 +214,8 @@ BEGIN
                            itemsets._grantee(a.grantee), CASE WHEN a.is_grantable THEN 'WITH GRANT OPTION' END), ';')
   INTO grants
   FROM (SELECT NULL, relacl FROM pg_class WHERE oid = view_id
-        UNION ALL SELECT format('(%I)', attname), attacl FROM pg_attribute WHERE attrelid = view_id) p(column_list, acl),
+        UNION ALL SELECT format('(%I)', attname), attacl FROM pg_attribute
+                  WHERE attrelid = view_id) p(column_list, acl),
        aclexplode(p.acl) a;
   EXECUTE format('DROP VIEW %s', view_id);
   RETURN grants;
@@ -233,7 +236,8 @@ BEGIN
     grants := NULL;
     IF v.view_id IS NOT NULL THEN
       BEGIN
-        PERFORM itemsets._command(s, format('CREATE OR REPLACE VIEW %s AS %s', target, itemsets._view_query(s, v.kind)));
+        PERFORM itemsets._command(s,
+                                  format('CREATE OR REPLACE VIEW %s AS %s', target, itemsets._view_query(s, v.kind)));
         CONTINUE;
       EXCEPTION WHEN invalid_table_definition THEN  -- A column has another type.
         grants := itemsets._drop_view(v.view_id);

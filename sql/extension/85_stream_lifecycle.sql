@@ -6,7 +6,8 @@ BEGIN
   -- An UPDATE, so that whoever waits for the stream's lock finds the new row.
   EXECUTE (SELECT format('UPDATE itemsets.stream_definitions SET (%s) = (SELECT ($1).*) WHERE id = ($1).id',
                          string_agg(quote_ident(attname), ', ' ORDER BY attnum))
-           FROM pg_attribute WHERE attrelid = 'itemsets.stream_definitions'::regclass AND attnum > 0 AND NOT attisdropped)
+           FROM pg_attribute WHERE attrelid = 'itemsets.stream_definitions'::regclass AND attnum > 0
+             AND NOT attisdropped)
   USING s;
   UPDATE itemsets.stream_states SET fingerprint = NULL WHERE id = s.id;
   IF s.refresh = 'background' THEN PERFORM itemsets._wake_at_commit(); END IF;
@@ -53,7 +54,8 @@ BEGIN
         WHERE relnamespace = 'itemsets'::regnamespace AND relkind = 'm' AND NOT relispopulated
           AND pg_has_role(caller, relowner, 'USAGE')) shell(stream)
   WHERE stream NOT IN (SELECT id FROM itemsets.stream_definitions) AND EXISTS (
-    SELECT FROM itemsets._views(stream) v JOIN pg_class c ON c.oid = v.view_id JOIN pg_namespace n ON n.oid = relnamespace
+    SELECT FROM itemsets._views(stream) v JOIN pg_class c ON c.oid = v.view_id
+    JOIN pg_namespace n ON n.oid = relnamespace
     WHERE relname = parts[2] || '_' || v.kind AND coalesce(nspname = parts[1], nspname = ANY (schemas)));
   RETURN FOUND;
 END $$;
@@ -71,7 +73,8 @@ BEGIN
     PERFORM itemsets._fail('name_too_long', format('name is too long for its views: the limit is %s bytes', longest));
   END IF;
   IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = s.stream_schema AND nspname !~ '^pg_') THEN
-    PERFORM itemsets._fail('invalid_schema_name', format('name: there is no schema "%s" to create in', s.stream_schema));
+    PERFORM itemsets._fail('invalid_schema_name',
+                           format('name: there is no schema "%s" to create in', s.stream_schema));
   END IF;
   IF NOT has_schema_privilege(caller, s.stream_schema, 'CREATE') THEN
     PERFORM itemsets._fail('insufficient_privilege', format('name: CREATE on schema %s is needed', s.stream_schema));
@@ -204,7 +207,8 @@ BEGIN
   DELETE FROM itemsets.stream_definitions WHERE id = stream;
   DELETE FROM itemsets.stream_progress WHERE id = stream;
   DELETE FROM itemsets.stream_answers WHERE id = stream;
-  EXECUTE coalesce((SELECT 'DROP VIEW ' || string_agg(view_id::text, ', ') || behaviour FROM itemsets._views(stream)), '');
+  EXECUTE coalesce((SELECT 'DROP VIEW ' || string_agg(view_id::text, ', ') || behaviour FROM itemsets._views(stream)),
+                   '');
   PERFORM itemsets._detach(stream);
   IF to_regclass(itemsets._key(stream)) IS NOT NULL THEN
     EXECUTE 'DROP MATERIALIZED VIEW ' || itemsets._key(stream) || behaviour;

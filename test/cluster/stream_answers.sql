@@ -10,6 +10,8 @@ SELECT itemsets.create_stream('weeks', 'sales', 'basket', 'item', 'quantity * pr
 SELECT itemsets.create_stream('bundles', 'sales', 'basket', 'item', 'quantity * price', 'sold_at',
   batch_interval => '1 day', window_size => 7, min_size => 2, max_size => 4, min_support => 5, keep_history => 1,
   stats_min_support => NULL, refresh => 'manual');
+DELETE FROM online_retail_weeks_expected WHERE period::date > (SELECT max(batch) FROM online_retail);
+DELETE FROM online_retail_weeks_bundles_expected WHERE period::date > (SELECT max(batch) FROM online_retail);
 CREATE TABLE shown (stream text, day date, rank int, utility numeric, support bigint, items text[]);
 
 DO $$
