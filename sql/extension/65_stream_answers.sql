@@ -160,10 +160,11 @@ BEGIN
   IF s.suspended THEN RETURN ARRAY(SELECT a FROM itemsets.stream_answers a WHERE id = s.id); END IF;
   slide := itemsets._slide_of(s, s.keep_history);
   history := itemsets._history(s, slide);
-  RETURN ARRAY(SELECT CASE WHEN a.last_batch = history[:1] THEN itemsets._without_previous(a) ELSE a END
-               FROM itemsets.stream_answers a
-               WHERE id = s.id AND frozen AND last_batch IN (SELECT ARRAY[batch] FROM unnest(history) batch))
-         || itemsets._answers(s, slide, ARRAY[part]);
+  RETURN ARRAY(
+    SELECT CASE WHEN a.last_batch = history[:1] THEN itemsets._without_previous(a) ELSE a END
+    FROM unnest(ARRAY(SELECT stored FROM itemsets.stream_answers stored WHERE id = s.id AND frozen)
+                || itemsets._answers(s, slide, ARRAY[part])) a
+    WHERE NOT frozen OR last_batch IN (SELECT ARRAY[batch] FROM unnest(history) batch));
 END $$;
 
 CREATE FUNCTION itemsets._do_stream_baskets(caller oid, schemas name[], arguments jsonb) RETURNS itemsets.baskets

@@ -31,7 +31,8 @@ BEGIN
   DELETE FROM itemsets.stream_answers
   WHERE id = s.id AND NOT frozen AND ARRAY[group_key] NOT IN (SELECT ARRAY[key] FROM unnest(unchanged) key);
   INSERT INTO itemsets.stream_answers SELECT * FROM unnest(answers)
-  WHERE frozen OR ARRAY[group_key] NOT IN (SELECT ARRAY[key] FROM unnest(unchanged) key);
+  WHERE CASE WHEN frozen THEN last_batch IN (SELECT ARRAY[batch] FROM unnest(history) batch)
+             ELSE ARRAY[group_key] NOT IN (SELECT ARRAY[key] FROM unnest(unchanged) key) END;
 
   UPDATE itemsets.stream_progress SET frozen = history, cuts = coalesce((slide.timeline).cuts, cuts)
   WHERE id = s.id AND (frozen, cuts) <> (history, coalesce((slide.timeline).cuts, cuts));

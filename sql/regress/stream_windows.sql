@@ -97,6 +97,13 @@ SELECT itemsets.alter_stream('s', window_size => NULL, complete_batches => false
 TABLE history;
 SELECT itemsets.alter_stream('s', window_size => 500);
 TABLE history;
+
+-- A kept window whose batch has gone still takes its place in the history.
+SELECT itemsets.refresh('s');
+DELETE FROM sales WHERE load = 60;
+TABLE history;
+SELECT itemsets.refresh('s');
+TABLE history;
 DROP VIEW history;
 SELECT itemsets.drop_stream('s');
 
