@@ -9,7 +9,6 @@ EXCEPTION WHEN OTHERS THEN
   RETURN concat_ws(E'\n      ', SQLSTATE || ' ' || SQLERRM, nullif(hint, ''));
 END $$;
 CREATE TABLE gifts AS SELECT itemsets.collect(1, n, (n = 1)::int) AS b FROM generate_series(1, 201) n;
-CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 \pset format unaligned
 \pset tuples_only on
 
@@ -31,13 +30,6 @@ SELECT error_of($$SELECT itemsets.collect(1, current_date)$$);
 SELECT error_of($$SELECT itemsets.collect(ROW(1, '{}'::jsonb), 1)$$);
 SELECT error_of($$SELECT itemsets.collect(1, 1, '5'::text)$$);
 SELECT error_of($$SELECT itemsets.collect(b) FROM (TABLE gifts UNION ALL SELECT itemsets.collect(1, 'tea')) v$$);
-
-CREATE TABLE folded (receipt text COLLATE "C", sku text COLLATE any_case);
-INSERT INTO folded VALUES ('r', 'Tea');
-SELECT error_of($$SELECT itemsets.collect(receipt, sku) FROM folded$$);
-SELECT left(error_of(query), 5) FROM unnest(ARRAY[
-  $$SELECT itemsets.collect(receipt, sku) OVER () FROM folded$$,
-  $$SELECT itemsets.collect(ROW(sku), 1) FROM folded$$]) query;
 
 SELECT error_of(format('SELECT itemsets.top_k(b, %s) FROM gifts', arguments)) FROM unnest(ARRAY[
   '-1', 'min_size => -1', 'max_size => 0', 'min_size => 3, max_size => 2', 'min_support => 0.05', 'min_support => -1',

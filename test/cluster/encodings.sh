@@ -6,13 +6,6 @@ export PGCLIENTENCODING=UTF8
 top="SELECT string_agg(items::text || utility, ' ' ORDER BY rank) FROM itemsets.top_k"
 value='SELECT itemsets.collect("reçu", "artículo", "coût") FROM "ventes_été"'
 
-# refused SQLSTATE QUERY
-refused() {
-  local message
-  message=$(sql -v VERBOSITY=sqlstate -c "$2" 2>&1) && fail "$2: no error"
-  [[ $message == *"$1" ]] || fail "$2: expected $1, found '$message'"
-}
-
 for encoding in UTF8 LATIN1 WIN1252 EUC_JP SQL_ASCII; do
   export PGDATABASE=$encoding
   create_database "$encoding" --template=template0 --locale=C --encoding="$encoding"

@@ -25,6 +25,13 @@ expect() {
   [[ $found == "$1" ]] || fail "$2: expected '$1', found '$found'"
 }
 
+# refused SQLSTATE QUERY
+refused() {
+  local message
+  message=$(sql -v VERBOSITY=sqlstate -c "$2" 2>&1) && fail "$2: no error"
+  [[ $message == *"$1" ]] || fail "$2: expected $1, found '$message'"
+}
+
 # await QUERY: waits up to a minute for it to say true.
 await() {
   local deadline=$((SECONDS + 60))
