@@ -89,7 +89,7 @@ void check_slides(Random& random, Scope scope, size_t window_size, const NextBat
     if (!window.empty() && chance(random, 15))
       window.erase(window.begin() + between(random, 0, window.size() - 1));
     // Now and then a batch has keys that are not in order, or that an earlier one has too.
-    window.push_back(next_batch(chance(random, 90) ? 1000 * step : between(random, 0, 1000 * step)));
+    window.push_back(next_batch(chance(random, 96) ? 1000 * step : between(random, 0, 1000 * step)));
     if (chance(random, 10)) goal = random_goal(random);
     if (chance(random, 5)) scope.min_size = between(random, 1, std::min(scope.max_size, 3U));
     ASSERT_EQ(mined(miner, window, scope, goal), expected(joined(window), scope, goal)) << "step " << step;
@@ -123,11 +123,11 @@ TEST(TopK, SmallSlidesOfSparseBasketsMatchThePublishedSearch) {
     SCOPED_TRACE(seed);
     Random random(seed);
     Shop shop = random_shop(random, 1);
-    shop.items = between(random, 20, 200);
+    shop.items = between(random, 10, chance(random, 50) ? 40 : 200);
     const auto next_batch = [&](int first) {
-      return wide_lines(random, shop, between(random, 1, 20), first, 8);
+      return wide_lines(random, shop, between(random, 1, 12), first, 8);
     };
-    check_slides(random, random_scope(random, 5), between(random, 4, 12), next_batch, by_published_search);
+    check_slides(random, random_scope(random, 5), between(random, 4, 30), next_batch, by_published_search);
   }
 }
 

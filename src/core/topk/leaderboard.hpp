@@ -26,7 +26,7 @@ class Leaderboard {
     return best.utility != least ? best.utility > least : may_tie(best);
   }
 
-  // For a caller that knows of k itemsets of at least this utility, and will offer them later.
+  // Leaves out the itemsets of less utility.
   void raise_threshold(Utility utility);
 
   // No itemset may be offered twice. The options may come in any order.
@@ -45,9 +45,9 @@ class Leaderboard {
   bool is_cut_off(Score score) const;
   void rank_options(Family& family) const;
   void find_kth_score();
-// Returns whether the score may be among the best k.
- bool count(Score score);
- void count_new_entries();
+  // Returns whether the score may be among the best k.
+  bool count(Score score);
+  void count_new_entries();
   void drop_cut_off_entries();
   Vector<Itemset> best_members() const;
 
@@ -56,10 +56,10 @@ class Leaderboard {
   std::atomic<Utility> threshold_;
   mutable std::mutex mutex_;
   Vector<Score> scores_;  // the best k so far, and a few more
- std::optional<Score> kth_;
-Vector<Entry> entries_;
+  std::optional<Score> kth_;
+  Vector<Entry> entries_;
   size_t counted_ = 0;  // the entries whose members are in scores_, if they belong there
- size_t entries_after_sweep_ = 0;
+  size_t entries_after_sweep_ = 0;
   MemberTree members_;
   Vector<uint32_t> frontier_;
 };

@@ -42,6 +42,7 @@ struct Miner::State {
   Window window;
   Scope scope;
   Engine engine;
+  Utility kth_utility = 0;
   Answer previous;  // for the published searches
 };
 
@@ -73,17 +74,29 @@ Count Miner::basket_count() const { return state_->window.basket_count(); }
 Answer Miner::search(const Goal& goal) {
   std::unique_ptr<State> state = std::move(state_);
   const Scope& scope = state->scope;
-  Leaderboard board(state->window, goal);
   const auto required = ranks_of(scope.containing, state->window);
-  if (required && required->size() <= scope.max_size) {
-    const Task task{state->window, goal, scope.min_size, scope.max_size, *required, board};
-    if (scope.algorithm == Algorithm::engine) {
-      state->engine.search(task);
-    } else {
-      vert_search(task, state->previous);
+  const auto search_from = [&](Utility threshold) {
+    Leaderboard board(state->window, goal);
+    board.raise_threshold(threshold);
+    if (required && required->size() <= scope.max_size) {
+      const Task task{state->window, goal, scope.min_size, scope.max_size, *required, board};
+      if (scope.algorithm == Algorithm::engine) {
+        state->engine.search(task);
+      } else {
+        vert_search(task, state->previous);
+      }
     }
+    return board.answer();
+  };
+  // After a small slide the k-th utility is likely to be near the last. A guess that leaves k itemsets has
+  // lost none that place; one that does not is lowered.
+  Answer answer;
+  const Utility last = state->engine.has_slid_a_little() ? state->kth_utility : 0;
+  for (const Utility guess : {last - last / 32, last - last / 6, Utility{0}}) {
+    answer = search_from(guess);
+    if (answer.itemsets.size() >= goal.k || guess <= goal.min_utility) break;
   }
-  Answer answer = board.answer();
+  state->kth_utility = answer.itemsets.size() >= goal.k && goal.k > 0 ? answer.itemsets.back().utility : 0;
   if (scope.algorithm != Algorithm::engine) state->previous = answer;
   state_ = std::move(state);
   return answer;

@@ -128,9 +128,14 @@ WindowBatches Window::take_departed() {
   for (const auto& batch : departed) {
     count(*batch, -1);
     keys_.remove(*batch);
-    for (const WindowBatch::Item& item : batch->items)
-      if (swept.empty() || std::exchange(swept[item.rank], 1) == 0)
-        std::erase_if(lists_[item.rank].runs, [](const Run& run) { return run.batch->departed; });
+    for (const WindowBatch::Item& item : batch->items) {
+      Vector<Run>& runs = lists_[item.rank].runs;
+      if (swept.empty()) {
+        runs.erase(std::ranges::find(runs, batch.get(), &Run::batch));
+      } else if (std::exchange(swept[item.rank], 1) == 0) {
+        std::erase_if(runs, [](const Run& run) { return run.batch->departed; });
+      }
+    }
   }
   return departed;
 }

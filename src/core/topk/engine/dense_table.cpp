@@ -55,9 +55,8 @@ void DenseTable::clear(size_t column_count) {
   rows_.clear();
 }
 
-[[gnu::always_inline]] inline Utility* DenseTable::cells_to_add_to(RowIndex& index, const DenseRow& row) {
+[[gnu::always_inline]] inline Utility* DenseTable::cells_to_add_to(size_t number, const DenseRow& row) {
   const size_t count = rows_.size();
-  const size_t number = index.number_of(row.columns, count);
   if (number < count) {
     DenseRow& twin = rows_[number];
     twin.prefix += row.prefix;
@@ -72,9 +71,10 @@ void DenseTable::clear(size_t column_count) {
   return cells;
 }
 
-void DenseTable::fill(std::span<const SparseRow> rows, const ColumnMap& map) {
-  clear(map.size());
-  RowIndex index(rows.size(), ~uint64_t{0} >> (max_columns - map.size()));
+template <int sign, class NumberOf>
+[[gnu::always_inline]] inline Utility DenseTable::add(std::span<const SparseRow> rows, const ColumnMap& map,
+                                                      const NumberOf& number_of) {
+  Utility reaches = 0;
   const uint32_t end = map.end();
   // With no column left out before the last, a row's lines are taken as they lie.
   const bool is_prefix = end == map.size();
@@ -99,9 +99,22 @@ void DenseTable::fill(std::span<const SparseRow> rows, const ColumnMap& map) {
       row.columns = places.data();
       row.utilities = utilities.data();
     }
-    Utility* __restrict cells = cells_to_add_to(index, {bits, row.prefix, row.signature, 1});
-    for (uint32_t line = 0; line < kept; ++line) cells[row.columns[line]] += row.utilities[line];
+    const DenseRow head{bits, sign * row.prefix, row.signature, static_cast<Count>(sign)};
+    Utility* __restrict cells = cells_to_add_to(number_of(bits, rows_.size()), head);
+    Utility reach = row.prefix;
+    for (uint32_t line = 0; line < kept; ++line) {
+      cells[row.columns[line]] += sign * row.utilities[line];
+      reach += std::max<Utility>(row.utilities[line], 0);
+    }
+    reaches += kept > 0 ? std::max<Utility>(reach, 0) : 0;
   }
+  return reaches;
+}
+
+void DenseTable::fill(std::span<const SparseRow> rows, const ColumnMap& map) {
+  clear(map.size());
+  RowIndex index(rows.size(), ~uint64_t{0} >> (max_columns - map.size()));
+  add<1>(rows, map, [&](uint64_t word, uint32_t next) { return index.number_of(word, next); });
 }
 
 void DenseTable::fill(std::span<const DenseView> rows, const Layout& layout, uint32_t room,
@@ -118,7 +131,8 @@ void DenseTable::fill(std::span<const DenseView> rows, const Layout& layout, uin
     DenseRow row = rows[at].row;
     row.columns &= kept;
     if ((row.columns & with_child) != 0)
-      add_cells(merged.cells_to_add_to(index, row), rows[at].cells, merged.stride_);
+      add_cells(merged.cells_to_add_to(index.number_of(row.columns, merged.row_count()), row), rows[at].cells,
+                merged.stride_);
   }
 
   clear(columns.size());
@@ -162,7 +176,7 @@ NodeTally DenseTable::select(size_t column, uint32_t least_columns, Vector<Dense
     const Utility* cells = cells_.data() + at * stride_;
     selected[count] = {
         cells, {row.columns & visible, row.prefix + (whole ? 0 : cells[column]), row.signature, row.weight}};
-    count += (row.columns & required) == required ? 1 : 0;
+    count += static_cast<size_t>((row.columns & required) == required) & static_cast<size_t>(row.weight > 0);
   }
   selected.resize(count);
   if (least_columns > 0)
@@ -172,6 +186,19 @@ NodeTally DenseTable::select(size_t column, uint32_t least_columns, Vector<Dense
   NodeTally node;
   for (const DenseView& view : selected) node.add_row(view.row.prefix, view.row.weight, view.row.signature);
   return node;
+}
+
+LiveTable::LiveTable(std::span<const Rank> ascending) {
+  dense_.ranks.assign(ascending.begin(), ascending.end());
+  dense_.clear(ascending.size());
+}
+
+Utility LiveTable::add(std::span<const SparseRow> rows, const ColumnMap& map) {
+  return dense_.add<1>(rows, map, [&](uint64_t word, uint32_t next) { return number_of(word, next); });
+}
+
+void LiveTable::remove(std::span<const SparseRow> rows, const ColumnMap& map) {
+  dense_.add<-1>(rows, map, [&](uint64_t word, uint32_t next) { return number_of(word, next); });
 }
 
 }  // namespace itemsets

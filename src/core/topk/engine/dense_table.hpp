@@ -41,14 +41,40 @@ class DenseTable {
   Vector<Rank> ranks;  // of the columns
 
  private:
+  friend class LiveTable;
   class RowIndex;
 
   void clear(size_t column_count);
-  Utility* cells_to_add_to(RowIndex& index, const DenseRow& row);
+  // `number` is that of the row's twin, or else the number of rows.
+  Utility* cells_to_add_to(size_t number, const DenseRow& row);
+  // number_of(word, next) is as in RowIndex. Returns the sum of the rows' reaches.
+  template <int sign, class NumberOf>
+  Utility add(std::span<const SparseRow> rows, const ColumnMap& map, const NumberOf& number_of);
 
   size_t stride_ = 0;
   Vector<DenseRow> rows_;
   Vector<Utility> cells_;
+};
+
+// A dense table that follows the baskets as they come and go. Its signatures mean nothing.
+class LiveTable {
+ public:
+  explicit LiveTable(std::span<const Rank> ascending);
+
+  // The map is of the table's ranks. Returns the most that the rows give to an itemset of those.
+  Utility add(std::span<const SparseRow> rows, const ColumnMap& map);
+  void remove(std::span<const SparseRow> rows, const ColumnMap& map);
+
+  const DenseTable& dense() const { return dense_; }
+  std::span<const Rank> ranks() const { return dense_.ranks; }
+  size_t row_count() const { return dense_.row_count(); }
+  size_t cell_count() const { return row_count() * (dense_.stride_ + DenseTable::lanes); }
+
+ private:
+  uint32_t number_of(uint64_t word, uint32_t next) { return numbers_.try_emplace(word, next).first->second; }
+
+  DenseTable dense_;
+  HashMap<uint64_t, uint32_t, WordHash> numbers_;
 };
 
 }  // namespace itemsets

@@ -6,61 +6,15 @@
 #include "core/runtime/threads.hpp"
 #include "core/topk/closure.hpp"
 #include "core/topk/engine/head_start.hpp"
+#include "core/topk/engine/window_rows.hpp"
 
 namespace itemsets {
 namespace {
 
-SparseRow row_of(const WindowBatch& batch, uint32_t first_line, uint32_t end, Utility prefix) {
-  return {batch.ranks.data() + first_line, batch.utilities.data() + first_line, end - first_line, prefix, 0};
-}
-
-// A run's baskets lie anywhere in the batch, so each is fetched a few entries ahead.
-template <class Lines, class Visit>
-void for_each_occurrence(const Run& run, const Lines* lines, const Visit& visit) {
-  constexpr size_t ahead = 8;
-  const size_t count = run.occurrences.size();
-  for (size_t at = 0; at < count; ++at) {
-    __builtin_prefetch(lines + run.occurrences[std::min(at + ahead, count - 1)].first_line);
-    visit(run.occurrences[at]);
-  }
-}
-
-// The rows of an item's node are its baskets, each up to that item.
-void screen_rows(const Run& run, uint32_t least_size, Screen& screen) {
-  const Rank* ranks = run.batch->ranks.data();
-  const int shift = run.batch->reach_shift;
-  for_each_occurrence(run, ranks, [&](Occurrence occurrence) {
-    const uint32_t size = occurrence.line - occurrence.first_line;
-    screen.add(ranks + occurrence.first_line, size >= least_size ? size : 0,
-               Utility{occurrence.reach} << shift);
-  });
-}
-
-void list_rows(const IList& list, uint32_t least_size, Vector<SparseRow>& rows) {
-  rows.resize(list.sums.support);
-  size_t count = 0;
-  for (const Run& run : list.runs) {
-    checkpoint();
-    const WindowBatch& batch = *run.batch;
-    for_each_occurrence(run, batch.utilities.data(), [&](Occurrence occurrence) {
-      rows[count] = row_of(batch, occurrence.first_line, occurrence.line, batch.utilities[occurrence.line]);
-      count += occurrence.line - occurrence.first_line >= least_size ? 1 : 0;
-    });
-  }
-  rows.resize(count);
-}
-
 Screen::Result first_columns(size_t count) {
-  Screen::Result all{Vector<uint32_t>(count), count};
+  Screen::Result all{Vector<uint32_t>(count), {}, count};
   std::iota(all.passed.begin(), all.passed.end(), 0);
   return all;
-}
-
-void sign_rows(Vector<SparseRow>& rows) {
-  for (SparseRow& row : rows) {
-    checkpoint();
-    row.signature = signature_of({row.columns, std::min(row.size, signature_ranks)});
-  }
 }
 
 // Items sold in one basket alone can stand in for each other. So one that enough others of its basket outrank
@@ -109,57 +63,46 @@ Rank count_leading_items(const Task& task) {
 
 }  // namespace
 
-void Engine::Ceiling::raise(Ceiling gain, const ItemSums& sums) {
-  with_staples = std::min({with_staples + gain.with_staples, sums.staple_reach, sums.reach});
-  with_others = std::min(with_others + gain.with_others, sums.reach);
-}
-
 void Engine::follow(const Window& window, const Window::Change& change, bool same_sizes) {
-  const Vector<IList>& lists = window.lists();
   team_.resize(worker_count());
   if (change.reordered || !same_sizes) {
-    ceilings_.assign(lists.size(), {0, 0});
-    for (Rank rank = 0; rank < lists.size(); ++rank)
-      ceilings_[rank].raise({turnover_limit, turnover_limit}, lists[rank].sums);
+    ceilings_.reset(window);
+    leading_table_.reset();
+    keeps_tables_ = false;
     return;
   }
-  ceilings_.resize(lists.size(), {0, 0});
-  // An itemset gains by a departure only what it lost there.
-  for (const auto& batch : change.departed) {
-    checkpoint();
-    for (const WindowBatch::Item& item : batch->items)
-      ceilings_[item.rank].raise({item.sums.losses, item.sums.losses}, lists[item.rank].sums);
+  size_t changed_lines = 0;
+  for (const auto& batch : change.departed) changed_lines += batch->line_count();
+  for (const auto& batch : change.arrived) changed_lines += batch->line_count();
+  if (changed_lines == 0) return;
+  if (changed_lines * 4 > window.line_count()) {
+    drop_tables();
+  } else {
+    keeps_tables_ = true;
   }
-  for (const auto& batch : change.arrived) raise_ceilings(window, *batch);
+  ceilings_.follow(window, change, last_threshold_, team_);
+
+  if (leading_table_ && leading_table_->row_count() > window.basket_count()) leading_table_.reset();
+  if (!leading_table_) return;
+  Vector<SparseRow>& rows = leader_.root_rows;
+  leader_.map.assign(window.lists().size(), leading_table_->ranks());
+  rows.clear();
+  for (const auto& batch : change.departed) append_baskets(*batch, rows);
+  leading_table_->remove(rows, leader_.map);
+  rows.clear();
+  for (const auto& batch : change.arrived) append_baskets(*batch, rows);
+  leading_table_->add(rows, leader_.map);
 }
 
-void Engine::raise_ceilings(const Window& window, const WindowBatch& arrived) {
-  Vector<const WindowBatch::Item*> in_doubt;
-  size_t lines = 0;
-  for (const WindowBatch::Item& item : arrived.items) {
-    const ItemSums& sums = window.lists()[item.rank].sums;
-    // A closer look pays only for an item that its ceiling alone may spare a search.
-    if (ceilings_[item.rank].with_others < last_threshold_ && sums.reach >= last_threshold_ &&
-        item.sums.support > 1) {
-      in_doubt.push_back(&item);
-      lines += item.sums.support;
-    } else {
-      ceilings_[item.rank].raise({item.sums.staple_reach, item.sums.reach}, sums);
-    }
-  }
-  const auto look_closer = [&](unsigned worker, size_t index) {
-    const WindowBatch::Item& item = *in_doubt[index];
-    Screen& screen = team_[worker].screen;
-    screen.start(item.rank);
-    screen_rows({&arrived, arrived.occurrences_of(item)}, 0, screen);
-    ceilings_[item.rank].raise({item.sums.staple_reach, screen.finish(turnover_limit).best_past_staples},
-                               window.lists()[item.rank].sums);
-  };
-  parallel_for(in_doubt.size(), look_closer, lines);
+void Engine::drop_tables() {
+  if (!std::exchange(keeps_tables_, false)) return;
+  leading_table_.reset();
+  ceilings_.drop_tables();
 }
 
 void Engine::search(const Task& task) {
   team_.resize(worker_count());
+  if (task.goal.closed) drop_tables();
   if (!task.required.empty()) return search_with_required_items(task);
   if (task.min_size == 1) offer_single_items(task);
   if (task.max_size == 1) return;
@@ -180,24 +123,30 @@ void Engine::offer_single_items(const Task& task) {
 }
 
 Rank Engine::search_leading_items(const Task& task) {
+  if (leading_table_) {
+    leader_.run(task, {}, leading_table_->dense(), team_);
+    return leading_table_->ranks().size();
+  }
   Rank count = count_leading_items(task);
   if (count < 2) return 0;
   Vector<SparseRow>& rows = leader_.root_rows;
   rows.clear();
   rows.reserve(task.window.basket_count());
-  for (const auto& batch : task.window.batches()) {
-    for (size_t basket = 0; basket < batch->keys.size(); ++basket) {
-      checkpoint(basket);
-      rows.push_back(row_of(*batch, batch->starts[basket], batch->starts[basket + 1], 0));
-    }
-  }
-  if (task.goal.closed || (count > 2 * staple_ranks && rows.size() > 64)) {
+  for (const auto& batch : task.window.batches()) append_baskets(*batch, rows);
+  const bool is_wide = count > 3 * staple_ranks && rows.size() > 64;
+  if (task.goal.closed || is_wide) {
     sign_rows(rows);
     take_head_start(task, rows, count);
     count = count_leading_items(task);
     if (count < 2) return 0;
   }
   const Screen::Result columns = first_columns(count);
+  if (keeps_tables_ && !is_wide) {
+    leading_table_ = std::make_unique<LiveTable>(columns.passed);
+    leader_.map.assign(count, columns.passed);
+    leading_table_->add(rows, leader_.map);
+    return search_leading_items(task);
+  }
   leader_.run(task, {{}, rows, count, &columns, signature_ranks}, team_);
   return count;
 }
@@ -213,6 +162,10 @@ void Engine::search_item_by_item(const Task& task, Rank first) {
     lines += lists[rank].sums.support;
   }
   drop_outranked_rarities(task, items);
+  // Tables may take about as much memory as the window does.
+  if (keeps_tables_)
+    table_cells_left_ =
+        static_cast<int64_t>(4 * task.window.line_count()) - static_cast<int64_t>(ceilings_.table_cells());
   // The last window's winners come first, so the threshold rises at once.
   std::ranges::sort(items, [&](Rank left, Rank right) {
     checkpoint();
@@ -224,47 +177,75 @@ void Engine::search_item_by_item(const Task& task, Rank first) {
 }
 
 void Engine::search_item(const Task& task, Rank rank, Search& search) {
+  // An item with fewer baskets is searched in about the time that a table takes to keep.
+  constexpr Count least_support_for_table = 8;
   const IList& list = task.window.lists()[rank];
   const auto may_place = [&](Utility bound) { return task.board.may_place({bound, task.min_size}); };
   Ceiling& ceiling = ceilings_[rank];
-  const Screen::Result* screened = nullptr;
-  if (list.sums.support > 1 && may_place(ceiling.with_others)) {
-    search.screen.start(rank);
-    for (const Run& run : list.runs) screen_rows(run, task.min_size - 1, search.screen);
-    screened = &search.screen.finish(task.board.threshold());
-    ceiling.with_others = std::min(ceiling.with_others, screened->best_past_staples);
-  }
   if (!may_place(ceiling.highest())) return;
 
-  const bool staples_only = !may_place(ceiling.with_others);
+  const bool wants_table =
+      keeps_tables_ && list.sums.support >= least_support_for_table && table_cells_left_ > 0;
+  Screen::Result* screened = nullptr;
+  // A lone basket is offered whole, with no screen.
+  const bool needs_screen = may_place(ceiling.outside) && (list.sums.support > 1 || ceiling.table);
+  if (needs_screen || (wants_table && !ceiling.table)) {
+    const Utility threshold = task.board.threshold();
+    const Utility near_threshold = threshold - threshold / 8;
+    search.screen.start(rank);
+    screen_rows(list.runs, task.min_size - 1, search.screen);
+    screened = &search.screen.finish(wants_table ? (threshold + 1) / 2 : threshold, ceiling.companions(rank));
+    ceiling.outside = std::min(ceiling.outside, screened->best_outside);
+    if (ceiling.outside >= near_threshold) ceiling.drop_table();
+    if (wants_table && !ceiling.table && ceiling.highest() >= near_threshold)
+      keep_table(task, rank, *screened, search);
+    screened->narrow(threshold);
+  }
+  if (!may_place(ceiling.highest())) return;
+  if (ceiling.table) {
+    ceiling.inside = std::min(ceiling.inside, search.run(task, {&rank, 1}, ceiling.table->dense()));
+    return;
+  }
+
+  const bool staples_only = !may_place(ceiling.outside);
   Screen::Result staples;
   if (staples_only && screened == nullptr)
     screened = &(staples = first_columns(std::min(rank, staple_ranks)));
-  list_rows(list, task.min_size - 1, search.root_rows);
+  list_rows(list.runs, task.min_size - 1, search.root_rows);
   if (task.goal.closed) sign_rows(search.root_rows);
   const Utility highest = search.run(task, {{&rank, 1}, search.root_rows, rank, screened, rank});
   if (task.goal.closed) return;
-  ceiling.with_staples = std::min(ceiling.with_staples, highest);
-  if (!staples_only) ceiling.with_others = std::min(ceiling.with_others, highest);
+  ceiling.inside = std::min(ceiling.inside, highest);
+  if (!staples_only) ceiling.outside = std::min(ceiling.outside, highest);
+}
+
+// The table takes the best columns that fit, if the rest fall short by enough to stay out for a while.
+void Engine::keep_table(const Task& task, Rank rank, Screen::Result& screened, Search& search) {
+  const Utility threshold = task.board.threshold();
+  if (screened.passed.size() > DenseTable::max_columns) {
+    Vector<Utility> bounds = screened.bounds;
+    std::ranges::nth_element(bounds, bounds.begin() + DenseTable::max_columns, std::greater());
+    if (bounds[DenseTable::max_columns] >= threshold - threshold / 16) return;
+    screened.narrow(bounds[DenseTable::max_columns] + 1);
+  }
+  if (screened.passed.empty()) return;
+  Ceiling& ceiling = ceilings_[rank];
+  ceiling = {ceiling.highest(), screened.best_rejected, std::make_unique<LiveTable>(screened.passed)};
+  list_rows(task.window.lists()[rank].runs, 1, search.root_rows);
+  search.map.assign(rank, screened.passed);
+  ceiling.table->add(search.root_rows, search.map);
+  table_cells_left_ -= static_cast<int64_t>(ceiling.table->cell_count());
 }
 
 void Engine::search_with_required_items(const Task& task) {
   Vector<SparseRow>& rows = leader_.root_rows;
   rows.clear();
-  for (const Run& run : task.window.lists()[task.required.back()].runs) {
-    for (const Occurrence occurrence : run.occurrences) {
-      checkpoint();
-      const SparseRow row =
-          row_of(*run.batch, occurrence.first_line, run.batch->end_of_basket(occurrence), 0);
-      if (std::ranges::includes(std::span(row.columns, row.size), task.required)) rows.push_back(row);
-    }
-  }
+  append_baskets_with(task.window, task.required, rows);
   if (task.goal.closed) sign_rows(rows);
   const size_t column_count = task.window.lists().size();
-  ColumnMap map;
-  map.assign(column_count, first_columns(column_count).passed, task.required);
+  leader_.map.assign(column_count, first_columns(column_count).passed, task.required);
   SparseTable others;
-  others.fill(rows, map);
+  others.fill(rows, leader_.map);
   others.all_rows(rows);
   leader_.run(task, {task.required, rows, column_count, nullptr, signature_ranks}, team_);
 }

@@ -21,11 +21,11 @@ void Screen::flush() {
   overflowed_ = true;
 }
 
-Screen::Result& Screen::finish(Utility threshold) {
+Screen::Result& Screen::finish(Utility threshold, std::span<const uint32_t> companions) {
   const size_t lines = queued_;
   const bool by_line = !overflowed_ && lines < column_count_;
   flush();
-  result_.passed.clear();
+  passed_.clear();
   Utility* bounds = bounds_.data();
   size_t seen = 0;
   Utility best_rejected = 0;
@@ -34,26 +34,43 @@ Screen::Result& Screen::finish(Utility threshold) {
     const Utility bound = std::exchange(bounds[column], 0);
     seen += bound != 0 ? 1 : 0;
     if (bound >= threshold) [[unlikely]] {
-      result_.passed.push_back(column);
+      passed_.emplace_back(column, bound);
       best_passed = std::max(best_passed, bound);
     } else {
       best_rejected = std::max(best_rejected, bound);
     }
   };
-  const size_t staples = std::min<size_t>(staple_ranks, column_count_);
-  for (uint32_t column = 0; column < staples; ++column) judge(column);
-  const Utility best_rejected_staple = std::exchange(best_rejected, 0);
+  for (const uint32_t column : companions) judge(column);
+  const Utility best_rejected_companion = std::exchange(best_rejected, 0);
   best_passed = 0;
   if (by_line) {
     for (size_t line = 0; line < lines; ++line) judge(columns_[line]);
-    std::ranges::sort(result_.passed);
   } else {
-    for (size_t column = staples, end = column_count_; column < end; ++column) judge(column);
+    for (size_t column = 0, end = column_count_; column < end; ++column) judge(column);
   }
+  if (!std::ranges::is_sorted(passed_)) std::ranges::sort(passed_);
+  result_.passed.resize(passed_.size());
+  result_.bounds.resize(passed_.size());
+  for (size_t at = 0; at < passed_.size(); ++at)
+    std::tie(result_.passed[at], result_.bounds[at]) = passed_[at];
   result_.columns_seen = seen;
-  result_.best_rejected = std::max(best_rejected, best_rejected_staple);
-  result_.best_past_staples = std::max(best_rejected, best_passed);
+  result_.best_rejected = std::max(best_rejected, best_rejected_companion);
+  result_.best_outside = std::max(best_rejected, best_passed);
   return result_;
+}
+
+void Screen::Result::narrow(Utility threshold) {
+  size_t kept = 0;
+  for (size_t at = 0; at < passed.size(); ++at) {
+    if (bounds[at] < threshold) {
+      best_rejected = std::max(best_rejected, bounds[at]);
+    } else {
+      passed[kept] = passed[at];
+      bounds[kept++] = bounds[at];
+    }
+  }
+  passed.resize(kept);
+  bounds.resize(kept);
 }
 
 }  // namespace itemsets

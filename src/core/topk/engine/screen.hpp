@@ -13,9 +13,13 @@ class Screen {
  public:
   struct Result {
     Vector<uint32_t> passed;  // ascending
+    Vector<Utility> bounds;   // theirs
     size_t columns_seen = 0;
     Utility best_rejected = 0;
-    Utility best_past_staples = 0;  // passed or not
+    Utility best_outside = 0;  // of the columns that are not companions, passed or not
+
+    // Rejects those below a higher threshold.
+    void narrow(Utility threshold);
   };
 
   void start(size_t column_count);
@@ -35,7 +39,7 @@ class Screen {
   }
 
   // Valid until the next start().
-  Result& finish(Utility threshold);
+  Result& finish(Utility threshold, std::span<const uint32_t> companions = {});
 
  private:
   static constexpr size_t queue_size = 2048;
@@ -48,6 +52,7 @@ class Screen {
   std::array<uint32_t, queue_size> columns_;
   std::array<Utility, queue_size> reaches_;
   Vector<Utility> bounds_;  // all zero between nodes
+  Vector<std::pair<uint32_t, Utility>> passed_;
   Result result_;
 };
 

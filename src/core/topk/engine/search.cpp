@@ -27,6 +27,14 @@ Utility Search::run(const Task& task, const Root& root, std::span<Search> team) 
   return planner_.ceiling();
 }
 
+Utility Search::run(const Task& task, std::span<const Rank> prefix, const DenseTable& table,
+                    std::span<Search> team) {
+  planner_.start(task, prefix, 0);
+  team_ = team;
+  visit(table, table.ranks.size(), 0);
+  return planner_.ceiling();
+}
+
 Search::Level& Search::level(size_t depth) {
   check_depth(depth);
   while (levels_.size() <= depth) levels_.push_back(std::make_unique<Level>());
@@ -56,30 +64,30 @@ void Search::visit_screened(const Vector<SparseRow>& rows, const Screen::Result&
   const Vector<uint32_t>& passed = screened.passed;
   planner_.note(screened.best_rejected);
   Level& own = level(depth);
-  map_.assign(column_count, passed);
+  map.assign(column_count, passed);
   if (!passed.empty() && passed.size() <= DenseTable::max_columns) {
     look_up(passed, ranks, own.dense.ranks);
-    own.dense.fill(rows, map_);
+    own.dense.fill(rows, map);
     return visit(own.dense, passed.size(), depth + 1);
   }
   // Without the columns that failed, the bounds of the rest fall, and more may fail.
   if (!passed.empty() && passed.size() * 10 < screened.columns_seen * 7) {
     look_up(passed, ranks, own.sparse.ranks);
-    own.sparse.fill(rows, map_);
+    own.sparse.fill(rows, map);
     own.sparse.all_rows(own.rows);
     return visit(own.rows, passed.size(), own.sparse.ranks, depth + 1);
   }
 
   NodeTally node;
   for (const SparseRow& row : rows) node.add_row(row.prefix, 1, row.signature);
-  tally_columns(rows, map_, planner_.room().most, tallies_);
+  tally_columns(rows, map, planner_.room().most, tallies_);
   look_up(passed, ranks, passed_ranks_);
   if (!planner_.plan(node, tallies_, passed_ranks_, layout_, planned_bounds_)) return;
   look_up(layout_.columns, passed_ranks_, own.sparse.ranks);
   for (uint32_t& column : layout_.columns) column = passed[column];
   for (uint32_t& column : layout_.folded) column = passed[column];
-  map_.assign(column_count, layout_.columns, layout_.folded);
-  own.sparse.fill(rows, map_);
+  map.assign(column_count, layout_.columns, layout_.folded);
+  own.sparse.fill(rows, map);
   own.sparse.index(planner_.room().most, table_bounds_);
   visit_children(own.sparse, own.sparse.line_count(), depth);
 }

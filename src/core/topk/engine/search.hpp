@@ -26,8 +26,14 @@ class Search {
   // bound leaves them out.
   Utility run(const Task& task, const Root& root, std::span<Search> team = {});
 
+  // The same for a node that has its table already, and a goal that is not closed itemsets.
+  Utility run(const Task& task, std::span<const Rank> prefix, const DenseTable& table,
+              std::span<Search> team = {});
+
+  // The caller may use these between runs.
   Screen screen;
-  Vector<SparseRow> root_rows;  // for the caller to fill
+  ColumnMap map;
+  Vector<SparseRow> root_rows;
 
  private:
   struct Child {
@@ -59,7 +65,7 @@ class Search {
   Vector<std::unique_ptr<Level>> levels_;
 
   // Each is spent before any child is visited.
-  ColumnMap map_;
+
   Layout layout_;
   DenseTable merged_;
 
