@@ -38,6 +38,8 @@ void free_counted(void* block, size_t bytes) noexcept {
 
 size_t counted_bytes() { return live_bytes.load(std::memory_order_relaxed); }
 
+size_t spare_bytes() { return ceiling - std::min(ceiling, counted_bytes()); }
+
 MemoryLimit::MemoryLimit(size_t limit, size_t& held)
     : held_(held),
       others_(counted_bytes() - std::min(held, counted_bytes())),

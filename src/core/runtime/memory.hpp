@@ -16,6 +16,8 @@ namespace itemsets {
 void* allocate_counted(size_t bytes);
 void free_counted(void* block, size_t bytes) noexcept;
 size_t counted_bytes();
+// What the running call may still allocate.
+size_t spare_bytes();
 
 // Limits what is allocated while it lives. `held` is what the caller's state keeps between calls: it
 // counts against the limit, and is brought up to date on exit.
