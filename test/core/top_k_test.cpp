@@ -131,6 +131,16 @@ TEST(TopK, SmallSlidesOfSparseBasketsMatchThePublishedSearch) {
   }
 }
 
+TEST(TopK, APairRisesWhenItsReturnLeavesTheWindow) {
+  const Lines returns{{0, 1, -45}, {0, 2, -45}};
+  Lines sales{{1, 1, 25}, {1, 2, 25}, {2, 1, 25}, {2, 2, 25}, {3, 3, 30}, {3, 4, 30}};
+  for (int basket = 10; basket < 100; ++basket) sales.push_back({basket, basket, 1});
+  Miner miner;
+  EXPECT_EQ(mined(miner, {returns, sales}, sized(2, 2), {.k = 1}), (std::vector<Found>{{60, {3, 4}, 1}}));
+
+  EXPECT_EQ(mined(miner, {sales}, sized(2, 2), {.k = 1}), (std::vector<Found>{{100, {1, 2}, 2}}));
+}
+
 TEST(TopK, LongBasketsMatchThePublishedSearch) {
   for (int seed = 0; seed < cases(24); ++seed) {
     Random random(seed);
