@@ -97,29 +97,39 @@ void read_a_stream() {
 }
 
 void refresh_a_stream() {
-  Table table(
-      "refresh", "A refresh that changes 1% of the window",
-      {"data", "k", "refreshes", "refresh ms", "afresh from lines ms", "ratio", "afresh from a value ms"});
+  Table table("refresh", "A refresh that changes 1% of the window",
+              {"data", "k", "afresh from lines ms", "afresh from a value ms", "all views ms",
+               "top-k view alone ms", "alone / from lines"});
   for (const Workload& workload : load_one_percent_workloads()) {
     store_later_batches(workload);
     Shop shop("sales", batches_between(workload, 1, workload.window_size));
     const std::string value = store_value(workload.lines_of_window(1));
     for (const int k : k_values()) {
-      database().execute(fmt::format("DELETE FROM sales WHERE batch > {}", workload.window_size));
-      database().execute("VACUUM sales");
+      const auto rewind = [&] {
+        database().execute(fmt::format("DELETE FROM sales WHERE batch > {}", workload.window_size));
+        database().execute("VACUUM sales");
+      };
+      const auto mean_refresh = [&](double budget) {
+        const std::vector<double> seconds = refresh_batch_by_batch(shop, workload, k, budget);
+        return std::accumulate(seconds.begin(), seconds.end(), 0.0) / static_cast<double>(seconds.size());
+      };
+      rewind();
       const double from_lines = measure(digest(shop.top_k_from_scratch(k))).seconds;
       const double from_value = measure(digest(call("top_k", value, std::to_string(k)))).seconds;
       shop.follow(manual_stream(std::to_string(workload.window_size), k));
-      const std::vector<double> seconds = refresh_batch_by_batch(shop, workload, k, time_limit("3"));
-      const double mean =
-          std::accumulate(seconds.begin(), seconds.end(), 0.0) / static_cast<double>(seconds.size());
-      table.add({workload.name, k, static_cast<int>(seconds.size()), milliseconds(mean),
-                 milliseconds(from_lines), at_most(0.1, mean / from_lines), milliseconds(from_value)});
+      const double all_views = mean_refresh(time_limit("1"));
+      rewind();
+      shop.keep_only_top_k();
+      shop.refresh();
+      const double alone = mean_refresh(time_limit("5"));
+      table.add({workload.name, k, milliseconds(from_lines), milliseconds(from_value),
+                 milliseconds(all_views), milliseconds(alone), at_most(0.1, alone / from_lines)});
     }
   }
   table.publish(
-      "The mean of 100 refreshes, or of those that fit the time limit. A refresh stores all views, the "
-      "statistics included; afresh is top_k alone.");
+      "The mean of 100 refreshes, or of those that fit the time limit. Afresh is top_k alone, while all "
+      "views "
+      "include the statistics and events of the whole window.");
 }
 
 void refresh_over_history() {

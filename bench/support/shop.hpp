@@ -38,6 +38,12 @@ class Shop {
     refresh();
   }
 
+  // The other views' work goes with them.
+  void keep_only_top_k() const {
+    database().execute(fmt::format("DROP VIEW {0}_top_k_items, {0}_stats, {0}_stats_history, {0}_events",
+                                   name_ + "_stream"));
+  }
+
   // Both return their seconds.
   double insert(const std::string& lines) const {
     return timed(fmt::format("INSERT INTO {} {}", name_, lines));

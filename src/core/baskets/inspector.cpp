@@ -9,6 +9,8 @@
 namespace itemsets {
 namespace {
 
+constexpr ItemId unknown_item = UINT32_MAX;
+
 struct Member {
   std::string text;
   std::optional<ItemId> item;
@@ -50,36 +52,71 @@ Inspector::Inspector(Batch batch) : batch_(std::move(batch)), sales_(batch_.line
   }
 }
 
-std::span<const Inspector::Sale> Inspector::sales_of(std::optional<ItemId> item) const {
-  if (!item) return {};
-  return {sales_.data() + first_sale_[*item], sales_.data() + first_sale_[*item + 1]};
+std::span<const Inspector::Sale> Inspector::sales_of(ItemId item) const {
+  if (item == unknown_item) return {};
+  return {sales_.data() + first_sale_[item], sales_.data() + first_sale_[item + 1]};
 }
 
-Inspection Inspector::inspect(std::span<const std::string> items) const {
-  const std::vector<Member> members = members_of(batch_.item_names, items);
-  Inspection inspection;
-  if (members.empty()) return inspection;
-  Vector<uint32_t> missing(batch_.basket_count(), members.size());
-  for (const Member& member : members) {
-    checkpoint();
-    for (const Sale& sale : sales_of(member.item)) --missing[sale.basket];
-  }
-  for (const Sale& sale : sales_of(members[0].item))
-    if (missing[sale.basket] == 0) inspection.baskets.push_back({sale.basket, 0});
-  const auto missing_one = static_cast<Count>(std::ranges::count(missing, 1));
+size_t Inspector::rarest_of(std::span<const ItemId> itemset) const {
+  return std::ranges::min_element(itemset, {}, [&](ItemId item) { return sales_of(item).size(); }) -
+         itemset.begin();
+}
 
-  for (const Member& member : members) {
+template <class Visit>
+void Inspector::for_each_near_holder(std::span<const ItemId> itemset, const Visit& visit) const {
+  const size_t rarest = rarest_of(itemset);
+  Vector<uint32_t> lines(itemset.size());
+  for (const Sale& sale : sales_of(itemset[rarest])) {
     checkpoint();
-    ItemShare share{member.text, 0, static_cast<Count>(inspection.baskets.size()) + missing_one};
-    auto basket = inspection.baskets.begin();
-    for (const Sale& sale : sales_of(member.item)) {
-      if (missing[sale.basket] == 1) --share.support_of_rest;  // it misses another item
-      if (missing[sale.basket] != 0) continue;
-      share.utility += batch_.utilities[sale.line];
-      basket++->utility += batch_.utilities[sale.line];
+    lines[rarest] = sale.line;
+    size_t missing = itemset.size();
+    size_t place = 0;
+    for (; place < itemset.size(); ++place) {
+      if (place == rarest) continue;
+      const std::span<const ItemId> basket = batch_.items_of(sale.basket);
+      const auto found = std::ranges::lower_bound(basket, itemset[place]);
+      lines[place] = batch_.starts[sale.basket] + (found - basket.begin());
+      if ((found == basket.end() || *found != itemset[place]) &&
+          std::exchange(missing, place) != itemset.size())
+        break;
     }
-    inspection.items.push_back(std::move(share));
+    if (place == itemset.size()) visit(sale.basket, lines, missing);
   }
+}
+
+Count Inspector::support_of(const std::vector<ItemId>& itemset) {
+  if (itemset.size() < 2) return itemset.empty() ? batch_.basket_count() : sales_of(itemset[0]).size();
+  if (const auto known = supports_.find(itemset); known != supports_.end()) return known->second;
+  Count support = 0;
+  for_each_near_holder(itemset, [&](Count /*basket*/, const auto& /*lines*/, size_t missing) {
+    support += missing == itemset.size() ? 1 : 0;
+  });
+  constexpr size_t most_remembered = 4096;
+  if (support > itemset.size() && supports_.size() < most_remembered) supports_[itemset] = support;
+  return support;
+}
+
+Inspection Inspector::inspect(std::span<const std::string> items) {
+  Inspection inspection;
+  std::vector<ItemId> itemset;
+  for (Member& member : members_of(batch_.item_names, items)) {
+    inspection.items.push_back({std::move(member.text), 0, 0});
+    itemset.push_back(member.item.value_or(unknown_item));
+  }
+  if (itemset.empty()) return inspection;
+  for_each_near_holder(itemset, [&](Count basket, const Vector<uint32_t>& lines, size_t missing) {
+    if (missing < itemset.size()) return void(++inspection.items[missing].support_of_rest);
+    Utility utility = 0;
+    for (size_t place = 0; place < itemset.size(); ++place) {
+      inspection.items[place].utility += batch_.utilities[lines[place]];
+      utility += batch_.utilities[lines[place]];
+    }
+    inspection.baskets.push_back({basket, utility});
+  });
+  for (ItemShare& share : inspection.items) share.support_of_rest += inspection.baskets.size();
+  const size_t rarest = rarest_of(itemset);
+  itemset.erase(itemset.begin() + static_cast<ptrdiff_t>(rarest));
+  inspection.items[rarest].support_of_rest = support_of(itemset);
   return inspection;
 }
 

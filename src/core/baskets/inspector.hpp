@@ -1,6 +1,7 @@
 // Questions about one given itemset.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "core/baskets/batch.hpp"
@@ -31,7 +32,7 @@ class Inspector {
   const Batch& batch() const { return batch_; }
 
   // Items are as the user wrote them.
-  Inspection inspect(std::span<const std::string> items) const;
+  Inspection inspect(std::span<const std::string> items);
 
  private:
   struct Sale {
@@ -39,11 +40,19 @@ class Inspector {
     uint32_t line;
   };
 
-  std::span<const Sale> sales_of(std::optional<ItemId> item) const;
+  std::span<const Sale> sales_of(ItemId item) const;
+  // Calls visit(basket, lines, missing) for each basket that has the itemset's rarest item, and lacks at most
+  // one other. `lines` has each item's line, and `missing` is the place of the one lacking, or past the last.
+  template <class Visit>
+  void for_each_near_holder(std::span<const ItemId> itemset, const Visit& visit) const;
+  size_t rarest_of(std::span<const ItemId> itemset) const;
+  Count support_of(const std::vector<ItemId>& itemset);
 
   Batch batch_;
   Vector<uint32_t> first_sale_;
   Vector<Sale> sales_;
+  // Of the slow ones: the itemsets of an answer share the same few common items.
+  std::map<std::vector<ItemId>, Count> supports_;
 };
 
 }  // namespace itemsets
