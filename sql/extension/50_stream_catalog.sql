@@ -10,6 +10,7 @@ CREATE TABLE itemsets.stream_definitions (
   name text NOT NULL,
   stream_schema text NOT NULL,
   search_path text NOT NULL,
+  date_order text NOT NULL,  -- DMY, MDY or YMD
   suspended boolean NOT NULL,
   -- The arguments of create_stream. While the stream is attached, its view of lines has the current
   -- spelling of the source and the expressions.

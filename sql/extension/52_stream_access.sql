@@ -101,8 +101,9 @@ BEGIN
          min(expression) FILTER (WHERE name = 'item'), min(expression) FILTER (WHERE name = 'utility'),
          min(expression) FILTER (WHERE name = 'order_by'),
          min(expression) FILTER (WHERE name = 'group_key' AND s.group_by IS NOT NULL),
-         min(expression) FILTER (WHERE name = 'kept' AND s.filter IS NOT NULL)
-  INTO s.source, s.basket, s.item, s.utility, s.order_by, s.group_by, s.filter
+         min(expression) FILTER (WHERE name = 'kept' AND s.filter IS NOT NULL),
+         min(format_type(type, -1)) FILTER (WHERE name = 'item')
+  INTO s.source, s.basket, s.item, s.utility, s.order_by, s.group_by, s.filter, s.item_type
   FROM itemsets._view_columns(lines) WITH ORDINALITY;
   SELECT min(d.refobjid::regclass::text) INTO s.item_labels
   FROM itemsets._views(s.id) v JOIN pg_rewrite r ON r.ev_class = v.view_id
@@ -111,9 +112,9 @@ BEGIN
   RETURN s;
 END $$;
 
--- Until the engine returns, dates and times are read in the stream's zone.
+-- Until the engine returns, dates and times are read in the stream's zone and order of fields.
 CREATE FUNCTION itemsets._use_time_zone(s itemsets.stream_definitions) RETURNS text LANGUAGE sql
-RETURN set_config('TimeZone', s.time_zone, true);
+RETURN set_config('TimeZone', s.time_zone, true) || set_config('DateStyle', 'ISO, ' || s.date_order, true);
 
 CREATE FUNCTION itemsets._require_attached(s itemsets.stream_definitions) RETURNS void LANGUAGE plpgsql STABLE AS $$
 BEGIN

@@ -12,6 +12,9 @@ CREATE TYPE itemsets._timeline AS (
 CREATE FUNCTION itemsets._is_timed(s itemsets.stream_definitions) RETURNS boolean LANGUAGE sql STABLE
 RETURN s.order_type IN ('date', 'timestamp without time zone', 'timestamp with time zone');
 
+-- Stands for "never": dates go on for longer than timestamps do.
+CREATE FUNCTION itemsets._end_of_time() RETURNS date LANGUAGE sql IMMUTABLE RETURN date '200000-01-01';
+
 -- SQL for the first or last order_by among the lines that meet a condition.
 CREATE FUNCTION itemsets._extreme(s itemsets.stream_definitions, condition text, direction text) RETURNS text
 LANGUAGE sql STABLE
@@ -81,7 +84,7 @@ DECLARE
   counting text := 'isfinite(order_by) AND ' || itemsets._in_range(s, NULL, horizon);
   seen text[] := itemsets._texts(s, format('SELECT ARRAY[%s, %s, %s]::text[]',
     itemsets._extreme(s, counting, 'ASC'), itemsets._extreme(s, counting, 'DESC'),
-    itemsets._extreme(s, 'isfinite(order_by) AND ' || itemsets._in_range(s, horizon, NULL), 'ASC')));
+    itemsets._extreme(s, itemsets._in_range(s, horizon, itemsets._end_of_time()::text), 'ASC')));
   newest bigint := CASE s.anchor WHEN 'clock' THEN latest ELSE itemsets._time_batch(s, seen[2]) END;
   next_batch bigint := CASE s.anchor WHEN 'clock' THEN latest + 1 ELSE itemsets._time_batch(s, seen[3]) END;
   oldest bigint := newest - reach + 1;
@@ -129,8 +132,8 @@ LANGUAGE sql STABLE
 RETURN CASE WHEN itemsets._is_timed(s) THEN (itemsets._texts(s, format('SELECT ARRAY[%s::text]',
   itemsets._extreme(s, format('order_by > %L::timestamptz', clock), 'ASC'))))[1] END;
 
--- Cuts the baskets that follow the last cut. A cut dated after the clock only ends the open batch for now.
-CREATE FUNCTION itemsets._cut(s itemsets.stream_definitions, clock timestamptz,
+-- Cuts the baskets from the last cut up to `high`. A cut dated after the clock only ends the open batch for now.
+CREATE FUNCTION itemsets._cut(s itemsets.stream_definitions, clock timestamptz, high text,
                               INOUT cuts text[], OUT open_baskets bigint, OUT open_end text)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -144,7 +147,7 @@ BEGIN
            ORDER BY %3$s, order_by) basket
      GROUP BY basket.order_by ORDER BY basket.order_by',
     itemsets._as_text('order_by', s.order_type), itemsets._has_begun(s, clock), array_to_string(parts, ', '),
-    itemsets._lines(s.id), itemsets._basket_key(parts), itemsets._in_range(s, cuts[cardinality(cuts)], NULL)))
+    itemsets._lines(s.id), itemsets._basket_key(parts), itemsets._in_range(s, cuts[cardinality(cuts)], high)))
     q(value text, baskets bigint, begun boolean)
   LOOP
     IF open_baskets >= s.batch_baskets THEN
@@ -167,6 +170,7 @@ DECLARE
   t itemsets._timeline;
   open_end text;
   newest int;
+  earlier record;
 BEGIN
   SELECT cuts INTO t.cuts FROM itemsets.stream_progress WHERE id = s.id;
   newest := (itemsets._texts(s, format('SELECT ARRAY[width_bucket(%s, $1::%s[])::text]',
@@ -180,9 +184,17 @@ BEGIN
   IF newest = cardinality(t.cuts) THEN
     t.open_baskets := open_at_most;
     IF open_at_most IS NULL OR open_at_most >= s.batch_baskets THEN
-      SELECT * INTO t.cuts, t.open_baskets, open_end FROM itemsets._cut(s, clock, t.cuts);
+      SELECT * INTO t.cuts, t.open_baskets, open_end FROM itemsets._cut(s, clock, NULL, t.cuts);
     END IF;
     newest := cardinality(t.cuts) - (s.complete_batches AND t.open_baskets < s.batch_baskets)::int;
+  END IF;
+  -- A longer window or history, or one that has moved back, reaches past the cuts that are remembered.
+  IF newest < reach AND t.cuts[1] IS NOT NULL THEN
+    SELECT * INTO earlier FROM itemsets._cut(s, clock, t.cuts[1], '{NULL}');
+    IF earlier.open_baskets > 0 THEN
+      t.cuts := earlier.cuts || t.cuts;
+      newest := newest + cardinality(earlier.cuts);
+    END IF;
   END IF;
   IF newest > 0 THEN t.bounds := (t.cuts || open_end)[newest - reach + 1 : newest + 1]; END IF;
   t.cuts := t.cuts[newest - coalesce(s.window_size, 1) - s.keep_history :];
@@ -197,6 +209,7 @@ DECLARE
   reach int := coalesce(s.window_size, 1) + depth - 1;
   t itemsets._timeline;
   older text[];
+  to_come text;
 BEGIN
   IF s.batch_interval IS NOT NULL THEN
     t := itemsets._time_timeline(s, reach, clock);
@@ -207,7 +220,8 @@ BEGIN
     IF itemsets._is_timed(s) THEN
       t.valid_from := (itemsets._texts(s, format('SELECT ARRAY[%s::text]',
                                                  itemsets._extreme(s, itemsets._has_begun(s, clock), 'DESC'))))[1];
-      t.valid_until := itemsets._first_to_come(s, clock);
+      to_come := itemsets._first_to_come(s, clock);
+      IF to_come::date < itemsets._end_of_time() THEN t.valid_until := to_come; END IF;
     END IF;
   END IF;
   t.valid_from := coalesce(t.valid_from, '-infinity');

@@ -89,7 +89,7 @@ BEGIN
   IF to_regclass(itemsets._lines(stream)) IS NOT NULL THEN EXECUTE 'DROP VIEW ' || itemsets._lines(stream); END IF;
   FOR t IN SELECT tgname, tgrelid::regclass FROM pg_trigger
            WHERE tgfoid = 'itemsets._capture'::regproc AND tgparentid = 0
-             AND split_part(encode(tgargs, 'escape'), '\', 1) = stream::text ORDER BY oid LOOP
+             AND split_part(encode(tgargs, 'escape'), E'\\', 1) = stream::text ORDER BY oid LOOP
     EXECUTE format('DROP TRIGGER %I ON %s', t.tgname, t.tgrelid);
   END LOOP;
   DELETE FROM itemsets.stream_states WHERE id = stream;

@@ -91,6 +91,7 @@ BEGIN
   s.suspended := false;
   s.search_path := itemsets._column_list(
     'pg_catalog'::text || ARRAY(SELECT n::text FROM unnest(schemas) n WHERE n !~ '^pg_') || 'pg_temp'::text);
+  s.date_order := right(arguments->>'date_style', 3);
   s := itemsets._with_arguments(s, arguments);
   PERFORM itemsets._check_settings(s);
   INSERT INTO itemsets.stream_definitions SELECT (s).*;
@@ -158,6 +159,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
   s itemsets.stream_definitions := itemsets._lock_owned(caller, schemas, arguments);
 BEGIN
+  IF s.suspended THEN RETURN true; END IF;
   s.suspended := true;
   IF s.item_labels IS NOT NULL THEN PERFORM itemsets._create_views(s); END IF;
   PERFORM itemsets._detach(s.id), itemsets._save(s);
@@ -241,7 +243,12 @@ BEGIN
   END IF;
   FOR stream IN SELECT id FROM itemsets.stream_definitions
                 WHERE NOT suspended AND to_regclass(itemsets._lines(id)) IS NULL
-                   OR NOT EXISTS (SELECT FROM itemsets._views(id)) LOOP
+                   OR to_regclass(itemsets._key(id)) IS NULL AND suspended
+                   -- One whose views went earlier, by hand, is none of this command's business.
+                   OR NOT EXISTS (SELECT FROM itemsets._views(id))
+                      AND (to_regnamespace(quote_ident(stream_schema)) IS NULL
+                           OR EXISTS (SELECT FROM pg_event_trigger_dropped_objects()
+                                      WHERE object_type = 'view' AND starts_with(object_name, name || '_'))) LOOP
     PERFORM itemsets._remove(stream, with_dependents => true);
   END LOOP;
 END $$;

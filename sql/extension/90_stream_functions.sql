@@ -21,7 +21,7 @@ BEGIN ATOMIC
     complete_batches, time_zone, batch_offset, filter, group_by, item_labels::oid, basket_columns, k,
     min_size, max_size, min_support, min_support_share, min_utility, containing, excluding, closed,
     with_ties, max_basket_size, events_k, events_threshold, stats_min_support, refresh, max_staleness,
-    keep_history) arguments;
+    keep_history, current_setting('DateStyle') AS date_style) arguments;
 END;
 COMMENT ON FUNCTION itemsets.create_stream IS 'Makes views that follow a sliding window of a table or view';
 

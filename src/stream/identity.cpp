@@ -15,7 +15,7 @@ namespace itemsets::stream {
 namespace {
 
 // Nothing that the caller has set may change what a stream stores or answers. nullptr is the default.
-constexpr std::array<std::pair<const char*, const char*>, 15> kEngineSettings = {{
+constexpr std::array<std::pair<const char*, const char*>, 18> kEngineSettings = {{
     {"search_path", "pg_catalog, pg_temp"},
     {"TimeZone", "UTC"},
     {"DateStyle", "ISO, YMD"},
@@ -31,6 +31,9 @@ constexpr std::array<std::pair<const char*, const char*>, 15> kEngineSettings = 
     {"plan_cache_mode", "force_generic_plan"},
     {"default_text_search_config", nullptr},
     {"lc_monetary", nullptr},
+    {"lc_numeric", nullptr},
+    {"lc_time", nullptr},
+    {"timezone_abbreviations", nullptr},
 }};
 
 void set_until_return(const char* name, const char* value) {

@@ -70,14 +70,15 @@ bool contains_all(const List* origins, const List* wanted) {
 
 // Every column that the equalities make equal to the variable.
 List* equal_columns(Var* variable, const Source* source) {
-  List* equal = trace_origins(as_node(variable), source->lines);
-  for (int known = 0; known != list_length(equal);) {
-    known = list_length(equal);
+  const List* key = trace_origins(as_node(variable), source->lines);
+  List* equal = list_copy(key);
+  for (int count = 0; count != list_length(equal);) {
+    count = list_length(equal);
     for (const Equality* equality : Each<Equality>(source->equalities)) {
-      const List* left = trace_origins(equality->left, equality->scope);
-      const List* right = trace_origins(equality->right, equality->scope);
-      const bool has_left = contains_all(equal, left);
-      if (has_left != contains_all(equal, right)) equal = list_concat(equal, has_left ? right : left);
+      const List* known = trace_origins(equality->known, equality->scope);
+      const List* tied = trace_origins(equality->tied, equality->scope);
+      if (contains_all(equality->needs_key ? key : equal, known) && !contains_all(equal, tied))
+        equal = list_concat(equal, tied);
     }
   }
   return equal;

@@ -16,6 +16,7 @@ extern "C" {
 #include <parser/parse_relation.h>
 #include <parser/parser.h>
 #include <rewrite/rewriteHandler.h>
+#include <rewrite/rewriteManip.h>
 #include <utils/catcache.h>
 #include <utils/rls.h>
 }
@@ -119,18 +120,47 @@ uint64 hash_enum_labels(Oid type) {
   return sum;
 }
 
-void note_equalities(Node* condition, Walk* walk) {
+// Whether the expression reads only the tables of this part of the query's FROM.
+bool lies_in(Node* expression, Node* from) {
+  const List* variables = pull_vars_of_level(expression, 0);
+  if (from == nullptr || variables == NIL) return false;
+  for (const Var* variable : Each<Var>(variables))
+    if (!rangeTableEntry_used(from, variable->varno, 0)) return false;
+  return true;
+}
+
+// Compared as char(n), a varchar equals values that it would not equal as a basket key.
+bool loses_padding(Node* operand) {
+  return IsA(operand, RelabelType) && exprType(operand) == BPCHAROID &&
+         getBaseType(exprType(as_node(castNode(RelabelType, operand)->arg))) != BPCHAROID;
+}
+
+void note_equality(Node* known, Node* tied, Node* filtered, Walk* walk) {
+  const bool needs_key = !lies_in(tied, filtered);
+  if (loses_padding(known) || (needs_key && !lies_in(known, filtered))) return;
+  auto* equality = allocate<Equality>();
+  *equality = {walk->scope, known, tied, needs_key};
+  walk->source->equalities = lappend(walk->source->equalities, equality);
+}
+
+// The part of a join whose rows are left out when they fail its condition.
+Node* filtered_by(JoinExpr* join) {
+  if (join->jointype == JOIN_INNER) return as_node(join);
+  if (join->jointype == JOIN_LEFT) return join->rarg;
+  return join->jointype == JOIN_RIGHT ? join->larg : nullptr;
+}
+
+void note_equalities(Node* condition, Node* filtered, Walk* walk) {
   if (is_andclause(condition)) {
-    for (Node* part : Each<Node>(castNode(BoolExpr, condition)->args)) note_equalities(part, walk);
+    for (Node* part : Each<Node>(castNode(BoolExpr, condition)->args)) note_equalities(part, filtered, walk);
     return;
   }
   if (condition == nullptr || !IsA(condition, OpExpr)) return;
   const auto* test = castNode(OpExpr, condition);
   if (test->opno >= FirstNormalObjectId || strcmp(get_opname(test->opno), "=") != 0) return;
   if (OidIsValid(test->inputcollid) && !get_collation_isdeterministic(test->inputcollid)) return;
-  auto* equality = allocate<Equality>();
-  *equality = {walk->scope, get_leftop(test), get_rightop(test)};
-  walk->source->equalities = lappend(walk->source->equalities, equality);
+  note_equality(get_leftop(test), get_rightop(test), filtered, walk);
+  note_equality(get_rightop(test), get_leftop(test), filtered, walk);
 }
 
 SourceTable* table_entry(Source* source, Oid id) {
@@ -199,8 +229,9 @@ bool visit_node(Node* node, Walk* walk) {
     return false;
   }
   if (IsA(node, Var) || IsA(node, Const)) walk->source->meaning += hash_enum_labels(exprType(node));
-  if (IsA(node, FromExpr)) note_equalities(castNode(FromExpr, node)->quals, walk);
-  if (IsA(node, JoinExpr)) note_equalities(castNode(JoinExpr, node)->quals, walk);
+  if (IsA(node, FromExpr)) note_equalities(castNode(FromExpr, node)->quals, node, walk);
+  if (IsA(node, JoinExpr))
+    note_equalities(castNode(JoinExpr, node)->quals, filtered_by(castNode(JoinExpr, node)), walk);
   if (IsA(node, SQLValueFunction)) refuse(walk, "it depends on the current time or user");
   // A cast through text calls input and output functions, which follow only settings.
   if (!IsA(node, CoerceViaIO)) check_functions_in_node(node, visit_function, walk);

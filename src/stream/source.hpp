@@ -11,11 +11,14 @@ struct Scope {
   Scope* outer;
 };
 
-// A condition `left = right` that rows must meet.
+// A condition `known = tied`, in one direction: if `known` holds the basket key, so does `tied`.
 struct Equality {
   Scope* scope;
-  Node* left;
-  Node* right;
+  Node* known;
+  Node* tied;
+  // Rows of `tied` stay when they fail it, as on the outer side of a join, and `known` is then NULL. That
+  // tells something only if `known` is the key itself.
+  bool needs_key;
 };
 
 struct SourceTable {
