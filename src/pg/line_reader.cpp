@@ -57,12 +57,20 @@ LineReader& LineReader::make(FunctionCallInfo fcinfo) {
   return *reader;
 }
 
-void LineReader::add_item(Datum item) {
+ItemId LineReader::look_up_item(Datum item) {
+  const ItemId id = item_images_.intern(items_.image(item));
+  if (id < catalogue_.names.size()) return id;
+  constexpr Datum small_limit = 1 << 18;
+  if (items_.kind() == NameKind::integer && item < small_limit) {
+    if (item >= small_items_.size()) small_items_.resize(item + 1, unseen);
+    small_items_[item] = id;
+  }
   constexpr size_t bytes_per_item = 64;  // in both lists and the hash table
   const Name name = items_.name(item);
   catalogue_bytes_ += bytes_per_item + 2 * name.text.size();
   if (catalogue_bytes_ > max_memory_bytes()) throw_memory_limit();
   catalogue_.names.push_back(name);
+  return id;
 }
 
 Name LineReader::remembered_key(Datum key) {

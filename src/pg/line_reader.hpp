@@ -27,8 +27,7 @@ class LineReader {
 
   void add_to(Collector& lines, FunctionCallInfo fcinfo) {
     const Datum key = PG_GETARG_DATUM(1);
-    const ItemId item = item_images_.intern(items_.image(PG_GETARG_DATUM(2)));
-    if (item == catalogue_.names.size()) add_item(PG_GETARG_DATUM(2));
+    const ItemId item = item_of(PG_GETARG_DATUM(2));
     lines.add(keys_.is_direct() ? keys_.name(key) : remembered_key(key), item,
               utilities_ ? utilities_->read(PG_GETARG_DATUM(3)) : Decimal{1, 0});
   }
@@ -37,14 +36,22 @@ class LineReader {
 
  private:
   static LineReader& make(FunctionCallInfo fcinfo);
-  void add_item(Datum item);
+  // Small serial numbers go through an array, which stays in the cache beside a table scan.
+  ItemId item_of(Datum item) {
+    return item < small_items_.size() && small_items_[item] != unseen ? small_items_[item]
+                                                                      : look_up_item(item);
+  }
+  ItemId look_up_item(Datum item);
   // A basket's lines usually come together, so its key is spelled out once.
   Name remembered_key(Datum key);
+
+  static constexpr ItemId unseen = UINT32_MAX;
 
   NameReader keys_;
   NameReader items_;
   std::optional<UtilityReader> utilities_;
   Dictionary item_images_;
+  Vector<ItemId> small_items_;
   Catalogue catalogue_;
   size_t catalogue_bytes_ = 0;
   std::optional<Name> last_image_;

@@ -24,7 +24,8 @@ void rank_items(Batch& draft) {
     new_id[item] = names.size();
     if (used[item] != 0) names.push_back(draft.item_names[item]);
   }
-  Ranking ranking = rank_names(names);
+  // So many names come from merging batches, each with its own list.
+  Ranking ranking = rank_names(names, names.size() > 65'536);
   for (size_t item = 0; item < used.size(); ++item)
     if (used[item] != 0) new_id[item] = ranking.rank_of[new_id[item]];
   checkpoint();
@@ -35,8 +36,9 @@ void rank_items(Batch& draft) {
 // Brings the runs of lines that share a key together, in key order.
 void group_by_key(Batch& draft) {
   if (draft.keys.is_ascending()) return;
-  Ranking ranking = rank_names(draft.keys);
   const size_t runs = draft.keys.size();
+  // Short runs mean that the lines came shuffled.
+  Ranking ranking = rank_names(draft.keys, 2 * runs > draft.line_count());
   draft.keys = std::move(ranking.distinct);
 
   // One place ahead, so that filling each basket leaves its end, the next one's start, behind.

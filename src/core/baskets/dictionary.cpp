@@ -50,15 +50,13 @@ Ranking rank_by_sorting(const Names& names) {
 
 }  // namespace
 
-Ranking rank_names(const Names& names) {
+Ranking rank_names(const Names& names, bool repeat_often) {
   if (names.kind() == NameKind::integer && names.size() > 0) {
     const auto [lowest, highest] = std::ranges::minmax(names.orders());
     const uint64_t span = static_cast<uint64_t>(highest) - static_cast<uint64_t>(lowest);
     if (span / 8 < names.size()) return rank_by_table(names.orders(), lowest, span + 1);
   }
-  // A long list may repeat each name many times, and hashing is the cheaper way to find that out.
-  constexpr size_t few_names = 4096;
-  if (names.size() <= few_names) return rank_by_sorting(names);
+  if (!repeat_often) return rank_by_sorting(names);
   Dictionary dictionary(names.kind());
   Vector<uint32_t> numbers(names.size());
   for (size_t index = 0; index < names.size(); ++index) {

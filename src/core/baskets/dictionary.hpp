@@ -57,6 +57,7 @@ struct Ranking {
   Vector<uint32_t> rank_of;  // for each name given, its place in `distinct`
 };
 
-Ranking rank_names(const Names& names);
+// `repeat_often` only chooses the quicker way.
+Ranking rank_names(const Names& names, bool repeat_often = false);
 
 }  // namespace itemsets

@@ -10,20 +10,27 @@ bool is_closed(const Window& window, std::span<const Rank> itemset, Rank first_u
   Vector<Rank> wanted(itemset.begin(), itemset.end());
   std::ranges::sort(wanted);
   Vector<Rank> common;
+  Vector<Rank> both;
   bool first = true;
   for (const Run& run : window.lists()[wanted.back()].runs) {
     const Rank* ranks = run.batch->ranks.data();
     for (const Occurrence occurrence : run.occurrences) {
       checkpoint();
-      if (!std::ranges::includes(std::span(ranks + occurrence.first_line, ranks + occurrence.line + 1),
-                                 wanted))
+      const std::span before(ranks + occurrence.first_line, ranks + occurrence.line + 1);
+      // The rarest items rule out most baskets, and sooner than a walk through a long one does.
+      const auto is_there = [&](Rank rank) { return std::ranges::binary_search(before, rank); };
+      if (!std::all_of(wanted.rbegin(), wanted.rbegin() + std::min<ptrdiff_t>(std::ssize(wanted), 16),
+                       is_there) ||
+          (wanted.size() > 16 && !std::ranges::includes(before, wanted)))
         continue;
       const std::span basket(ranks + occurrence.first_line, ranks + run.batch->end_of_basket(occurrence));
       if (std::exchange(first, false)) {
         std::set_difference(std::ranges::lower_bound(basket, first_unchecked), basket.end(), wanted.begin(),
                             wanted.end(), std::back_inserter(common));
       } else {
-        std::erase_if(common, [&](Rank rank) { return !std::ranges::binary_search(basket, rank); });
+        both.clear();
+        std::ranges::set_intersection(common, basket, std::back_inserter(both));
+        common.swap(both);
       }
       if (common.empty()) return true;
     }

@@ -7,6 +7,23 @@
 #include "core/window/reach.hpp"
 
 namespace itemsets {
+namespace {
+
+// Calls visit(starts) for runs of baskets with a few hundred lines. Work on a basket's lines ends in a branch
+// that cannot be predicted, so work that waits for memory is done apart, in one loop for the whole block.
+template <class Visit>
+void for_each_block(std::span<const uint32_t> starts, const Visit& visit) {
+  constexpr uint32_t block_lines = 256;
+  while (starts.size() > 1) {
+    checkpoint();
+    size_t baskets = 1;
+    while (baskets + 1 < starts.size() && starts[baskets] - starts[0] < block_lines) ++baskets;
+    visit(starts.first(baskets + 1));
+    starts = starts.subspan(baskets);
+  }
+}
+
+}  // namespace
 
 WindowBatch::WindowBatch(Batch batch, int decimals, uint64_t source)
     : fingerprint(source),
@@ -55,22 +72,34 @@ void WindowBatch::add_up_parts() {
 
 // Returns the most that one basket gains.
 Utility WindowBatch::weigh(const Part& part) const {
+  struct Weight {
+    Utility twu;
+    Utility support;
+  };
+  Vector<Weight> weights(part.items.size(), Weight{});
   const Utility* amounts = utilities.data();
-  const uint32_t* places = ranks.data();
   Utility most_gains = 0;
-  for (size_t basket = 0; basket + 1 < part.starts.size(); ++basket) {
-    checkpoint(basket);
-    const uint32_t first_line = part.starts[basket];
-    const uint32_t end = part.starts[basket + 1];
-    Utility gains = 0;
-    for (uint32_t line = first_line; line < end; ++line) gains += std::max<Utility>(amounts[line], 0);
-    for (uint32_t line = first_line; line < end; ++line) {
-      ItemSums& sums = part.items[places[line]].sums;
-      sums.twu += gains;
-      ++sums.support;
+  Vector<Utility> basket_gains;
+  for_each_block(part.starts, [&](std::span<const uint32_t> block) {
+    basket_gains.resize(block.back() - block.front() + line_padding);
+    Utility* __restrict gains_at = basket_gains.data();
+    for (size_t basket = 0; basket + 1 < block.size(); ++basket) {
+      const uint32_t end = block[basket + 1];
+      Utility gains = 0;
+      for (uint32_t line = block[basket]; line < end; ++line) gains += std::max<Utility>(amounts[line], 0);
+      for (uint32_t line = block[basket]; line < end; line += line_padding)
+        std::fill_n(gains_at + (line - block.front()), line_padding, gains);
+      most_gains = std::max(most_gains, gains);
     }
-    most_gains = std::max(most_gains, gains);
-  }
+    for (uint32_t line = block.front(), end = block.back(); line < end; ++line) {
+      Weight& weight = weights[ranks[line]];
+      weight.twu += gains_at[line - block.front()];
+      ++weight.support;
+    }
+  });
+  for (size_t place = 0; place < weights.size(); ++place)
+    part.items[place].sums = {.twu = weights[place].twu,
+                              .support = static_cast<Count>(weights[place].support)};
   return most_gains;
 }
 
@@ -110,6 +139,13 @@ void WindowBatch::index(size_t rank_count, uint32_t max_size) {
 
 template <class ReachOf>
 void WindowBatch::list_occurrences(const Part& part, const uint32_t* places, const ReachOf& reach_of) {
+  struct Pending {
+    Utility reach;
+    Utility staple_reach;
+    Item* item;
+    uint32_t first_line;
+  };
+  Vector<Pending> pending;
   // In locals, since the compiler cannot tell that the stores below leave them alone.
   const Utility* amounts = utilities.data();
   const Rank* line_ranks = ranks.data();
@@ -117,24 +153,34 @@ void WindowBatch::list_occurrences(const Part& part, const uint32_t* places, con
   Item* own = part.items.data();
   const int shift = reach_shift;
   const Utility rounding = (Utility{1} << shift) - 1;
-  for (size_t basket = 0; basket + 1 < part.starts.size(); ++basket) {
-    checkpoint(basket);
-    const uint32_t first_line = part.starts[basket];
-    Reach earlier;
-    Utility staples = 0;
-    for (uint32_t line = first_line, end = part.starts[basket + 1]; line < end; ++line) {
-      const Utility utility = amounts[line];
-      const Rank rank = line_ranks[line];
-      const Utility reach = std::max<Utility>(utility + reach_of(earlier), 0);
-      Item& item = own[places[rank]];
-      item.sums.utility += utility;
-      item.sums.reach += reach;
-      item.sums.staple_reach += std::max<Utility>(utility + staples, 0);
-      entries[item.end++] = {first_line, line, static_cast<uint32_t>((reach + rounding) >> shift)};
-      earlier.add(utility);
-      staples += std::max<Utility>(utility, 0) & -static_cast<Utility>(rank < staple_ranks);
+  for_each_block(part.starts, [&](std::span<const uint32_t> block) {
+    pending.resize(block.back() - block.front());
+    Pending* __restrict next = pending.data();
+    for (size_t basket = 0; basket + 1 < block.size(); ++basket) {
+      const uint32_t first_line = block[basket];
+      Reach earlier;
+      Utility staples = 0;
+      for (uint32_t line = first_line, end = block[basket + 1]; line < end; ++line) {
+        const Utility utility = amounts[line];
+        const Rank rank = line_ranks[line];
+        Item* item = own + places[rank];
+        __builtin_prefetch(item);
+        *next++ = {std::max<Utility>(utility + reach_of(earlier), 0), std::max<Utility>(utility + staples, 0),
+                   item, first_line};
+        earlier.add(utility);
+        staples += std::max<Utility>(utility, 0) & -static_cast<Utility>(rank < staple_ranks);
+      }
     }
-  }
+    uint32_t line = block.front();
+    for (const auto [reach, staple_reach, item, first_line] : pending) {
+      item->sums.utility += amounts[line];
+      item->sums.reach += reach;
+      item->sums.staple_reach += staple_reach;
+      Occurrence* entry = entries + item->end++;
+      __builtin_prefetch(entry + 8, 1);
+      *entry = {first_line, line++, static_cast<uint32_t>((reach + rounding) >> shift)};
+    }
+  });
 }
 
 void WindowBatch::count_losses(const Part& part, const uint32_t* places) const {

@@ -4,10 +4,43 @@
 
 #include "core/runtime/threads.hpp"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/topk/engine/screen.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace itemsets::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Clears the bounds up to the first vector with one that reaches the threshold, and returns where it starts.
+size_t reject_bounds(Utility* bounds, size_t first, size_t end, Utility threshold, size_t& seen,
+                     Utility& best) {
+  const hn::CappedTag<Utility, Screen::lanes> tag;
+  auto largest = hn::Set(tag, best);
+  size_t nonzero = 0;
+  for (; first < end; first += hn::Lanes(tag)) {
+    const auto own = hn::LoadU(tag, bounds + first);
+    if (!hn::AllTrue(tag, hn::Lt(own, hn::Set(tag, threshold)))) break;
+    largest = hn::Max(largest, own);
+    nonzero += hn::CountTrue(tag, hn::Gt(own, hn::Zero(tag)));
+    hn::StoreU(hn::Zero(tag), tag, bounds + first);
+  }
+  seen += nonzero;
+  best = hn::GetLane(hn::MaxOfLanes(tag, largest));
+  return first;
+}
+
+}  // namespace itemsets::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace itemsets {
 
+HWY_EXPORT(reject_bounds);
+
 void Screen::start(size_t column_count) {
-  if (bounds_.size() < column_count) bounds_.resize(column_count, 0);
+  if (bounds_.size() < column_count + lanes) bounds_.resize(column_count + lanes, 0);
   column_count_ = column_count;
   overflowed_ = false;
 }
@@ -23,7 +56,7 @@ void Screen::flush() {
 
 Screen::Result& Screen::finish(Utility threshold, std::span<const uint32_t> companions) {
   const size_t lines = queued_;
-  const bool by_line = !overflowed_ && lines < column_count_;
+  const bool by_line = !overflowed_ && lines * lanes < column_count_;
   flush();
   passed_.clear();
   Utility* bounds = bounds_.data();
@@ -46,7 +79,11 @@ Screen::Result& Screen::finish(Utility threshold, std::span<const uint32_t> comp
   if (by_line) {
     for (size_t line = 0; line < lines; ++line) judge(columns_[line]);
   } else {
-    for (size_t column = 0, end = column_count_; column < end; ++column) judge(column);
+    for (size_t column = 0; column < column_count_;) {
+      column =
+          HWY_DYNAMIC_DISPATCH(reject_bounds)(bounds, column, column_count_, threshold, seen, best_rejected);
+      for (const size_t end = std::min(column + lanes, column_count_); column < end; ++column) judge(column);
+    }
   }
   if (!std::ranges::is_sorted(passed_)) std::ranges::sort(passed_);
   result_.passed.resize(passed_.size());
@@ -74,3 +111,4 @@ void Screen::Result::narrow(Utility threshold) {
 }
 
 }  // namespace itemsets
+#endif

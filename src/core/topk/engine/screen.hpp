@@ -22,6 +22,8 @@ class Screen {
     void narrow(Utility threshold);
   };
 
+  static constexpr size_t lanes = 8;
+
   void start(size_t column_count);
 
   // Rows are laid end to end in steps of fixed size, and summed later in one long loop: a loop for each short
