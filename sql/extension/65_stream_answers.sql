@@ -107,8 +107,10 @@ BEGIN
     wanted := CASE WHEN header.frozen THEN array_remove(parts, 'top_k_items') ELSE parts END;
     IF place < current_place - 1 THEN wanted := array_remove(wanted, 'events'); END IF;
 
+    -- A whole stored answer may be megabytes, so it is fetched only once it is known to match.
     latest := ARRAY(
-      SELECT itemsets._answer(s, header, wanted, w.group_key, w.digest, w.baskets, same, previous)
+      SELECT itemsets._answer(s, header, wanted, w.group_key, w.digest, w.baskets,
+                              (SELECT a FROM itemsets.stream_answers a WHERE a.ctid = same.ctid), previous)
       FROM itemsets._window(s, slide, place) w
       LEFT JOIN itemsets.stream_answers same ON same.id = s.id AND NOT same.frozen AND same.digest = w.digest
                                             AND ARRAY[same.group_key] = ARRAY[w.group_key]

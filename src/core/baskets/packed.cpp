@@ -4,6 +4,7 @@
 #include <zstd_errors.h>
 
 #include <array>
+#include <memory>
 
 #include "core/runtime/threads.hpp"
 
@@ -43,13 +44,25 @@ uint8_t head_of(uint64_t number) {
   return first_long_head + (std::bit_width(number) - 1) / 8;
 }
 
+// Making a context asks the processor for its features, which in a virtual machine takes longer than a small
+// block does. So each thread keeps one of each kind.
+template <auto create, auto destroy>
+auto* thread_context() {
+  using Context = std::remove_pointer_t<decltype(create())>;
+  thread_local std::unique_ptr<Context, decltype(destroy)> context(nullptr, destroy);
+  if (!context) context.reset(create());
+  if (!context) throw std::bad_alloc();
+  return context.get();
+}
+
 void write_block(ByteSpan raw, Writer& out) {
   if (raw.empty()) return;
   checkpoint();
   Bytes frame(ZSTD_compressBound(raw.size()));
   ByteSpan stored = raw;
   if (raw.size() >= least_compressible) {
-    const size_t size = ZSTD_compress(frame.data(), frame.size(), raw.data(), raw.size(), zstd_level);
+    const size_t size = ZSTD_compressCCtx(thread_context<ZSTD_createCCtx, ZSTD_freeCCtx>(), frame.data(),
+                                          frame.size(), raw.data(), raw.size(), zstd_level);
     // With room for the worst case, only an allocation can fail.
     if (ZSTD_isError(size) != 0) throw std::bad_alloc();
     if (size < raw.size()) stored = {frame.data(), size};
@@ -74,7 +87,8 @@ void read_block(Reader& in, std::span<uint8_t> raw) {
     return;
   }
   require_intact(is_one_frame(stored), "a block is not a zstd frame");
-  const size_t size = ZSTD_decompress(raw.data(), raw.size(), stored.data(), stored.size());
+  const size_t size = ZSTD_decompressDCtx(thread_context<ZSTD_createDCtx, ZSTD_freeDCtx>(), raw.data(),
+                                          raw.size(), stored.data(), stored.size());
   if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
   require_intact(size == raw.size(), "a block cannot be decompressed");
 }
