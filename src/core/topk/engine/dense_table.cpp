@@ -2,7 +2,7 @@
 
 #include <array>
 #include <bit>
-#include <optional>
+
 
 #include "core/runtime/threads.hpp"
 #include "core/topk/engine/dense_kernels.hpp"
@@ -29,13 +29,13 @@ class DenseTable::RowIndex {
       std::fill_n(direct_.data(), mask_ + 1, unseen);
     } else {
       // Enough for most nodes without growing, yet cheap to clear where nearly all rows merge.
-      hashed_.emplace(2 * std::min<size_t>(rows, 2048));
+      hashed_.reserve(std::min<size_t>(rows, 2048));
     }
   }
 
   // The word's number, which is `next` if it is new.
   uint32_t number_of(uint64_t word, uint32_t next) {
-    if (hashed_) return hashed_->try_emplace(word, next).first->second;
+    if (mask_ == 0) return hashed_.try_emplace(word, next).first->second;
     uint16_t& number = direct_[word >> shift_ & mask_];
     number = std::min<uint32_t>(number, next);
     return number;
@@ -45,9 +45,9 @@ class DenseTable::RowIndex {
   static constexpr uint16_t unseen = UINT16_MAX;
 
   int shift_;
-  uint64_t mask_ = 0;
+  uint64_t mask_ = 0;  // zero if words are hashed
   std::array<uint16_t, 4096> direct_;
-  std::optional<HashMap<uint64_t, uint32_t, WordHash>> hashed_;
+  HashMap<uint64_t, uint32_t, WordHash> hashed_;
 };
 
 void DenseTable::clear(size_t column_count) {
