@@ -12,8 +12,10 @@
 namespace itemsets {
 namespace {
 
-// A backend runs one call at a time, so one counter serves the process.
-std::atomic<size_t> live_bytes{0};
+// A backend runs one call at a time, so one counter serves the process. It fills a cache line, since threads
+// write it while they read the flags that checkpoint() tests.
+struct alignas(64) Counter : std::atomic<size_t> {};
+Counter live_bytes;
 size_t ceiling = std::numeric_limits<size_t>::max();
 
 // A window is read at random, and touching each small page for the first time costs more than filling it.

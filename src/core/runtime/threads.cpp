@@ -77,12 +77,16 @@ class Team {
   }
 
  private:
+  // Short tasks are taken several at a time; those near either end, which may be long, one by one.
   bool run_next(unsigned worker) {
-    const size_t index = next_.fetch_add(1, std::memory_order_relaxed);
-    if (index >= count_) return false;
-    checkpoint();
-    task_(worker, index);
-    return true;
+    const size_t taken = std::min(next_.load(std::memory_order_relaxed), count_);
+    const size_t share = std::min<size_t>(1 + std::min(taken, count_ - taken) / 64, 16);
+    const size_t first = next_.fetch_add(share, std::memory_order_relaxed);
+    for (size_t index = first; index < std::min(first + share, count_); ++index) {
+      checkpoint();
+      task_(worker, index);
+    }
+    return first < count_;
   }
 
   template <class Work>
@@ -134,7 +138,7 @@ class Team {
 
   const size_t count_;
   const Task& task_;
-  std::atomic<size_t> next_{0};
+  alignas(64) std::atomic<size_t> next_{0};
   std::vector<std::thread> helpers_;
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -8,6 +8,9 @@
 namespace itemsets {
 namespace {
 
+// Up to this k, the k-th score is found again after each offer.
+constexpr uint64_t small_k = 32;
+
 // Calls take(member) in the order of is_worse until it returns false. The tree starts with the best members.
 template <class IsWorse, class Take>
 void list_members(MemberTree& tree, Vector<uint32_t>& frontier, const IsWorse& is_worse, const Take& take) {
@@ -46,8 +49,7 @@ std::unique_lock<std::mutex> Leaderboard::locked() const {
 }
 
 bool Leaderboard::is_cut_off(Score score) const {
-  return score.utility < threshold() ||
-         (!goal_.with_ties && kth_ && *kth_ < score);
+  return score.utility < threshold() || (!goal_.with_ties && kth_ && *kth_ < score);
 }
 
 bool Leaderboard::may_tie(Score best) const {
@@ -94,7 +96,7 @@ void Leaderboard::find_kth_score() {
 bool Leaderboard::count(Score score) {
   if (score.utility < threshold() || (kth_ && *kth_ <= score)) return false;
   scores_.push_back(score);
-  if (scores_.size() >= goal_.k + (kth_ ? 1 + goal_.k / 8 : 0)) find_kth_score();
+  if (scores_.size() >= goal_.k + (kth_ ? std::max(goal_.k / 8, small_k) : 0)) find_kth_score();
   return true;
 }
 
@@ -108,8 +110,13 @@ void Leaderboard::count_new_entries() {
       members_.add_best(entry.family);
     }
   }
-  const auto is_worse = [&](uint32_t left, uint32_t right) { return members_[left].score > members_[right].score; };
-  list_members(members_, frontier_, is_worse, [&](uint32_t member) { return count(members_[member].score); });
+  const auto is_worse = [&](uint32_t left, uint32_t right) {
+    return members_[left].score > members_[right].score;
+  };
+  uint64_t listed = 0;
+  list_members(members_, frontier_, is_worse,
+               [&](uint32_t member) { return count(members_[member].score) && ++listed < goal_.k; });
+  if (goal_.k <= small_k && scores_.size() > goal_.k) find_kth_score();
   counted_ = entries_.size();
 }
 
@@ -159,9 +166,9 @@ Vector<Itemset> Leaderboard::best_members() const {
 }
 
 Answer Leaderboard::answer() {
- count_new_entries();
-find_kth_score();
- drop_cut_off_entries();
+  count_new_entries();
+  find_kth_score();
+  drop_cut_off_entries();
   const auto for_each_item = [&](const auto& visit) {
     for (Entry& entry : entries_) {
       checkpoint();

@@ -123,9 +123,9 @@ void Search::visit_children(const Table& table, size_t steps, size_t depth) {
     const Utility bound = std::min(planned_bounds_[column], table_bounds_[column]);
     if (planner_.promising(bound, 1)) children.push_back({bound, column});
   }
-  // In a dense table the first children are the cheapest, and raise the threshold for the rest. In a sparse
-  // one the best itemsets are those of a few long rows, which lie where the bounds are highest.
-  if constexpr (std::is_same_v<Table, SparseTable>) {
+  // In a dense table the first children are the cheapest, and raise the threshold for the rest. Otherwise the
+  // best itemsets are those of a few long rows, which lie where the bounds are highest.
+  if (std::is_same_v<Table, SparseTable> || table.row_count() <= 8) {
     std::ranges::sort(children, [](const Child& left, const Child& right) {
       checkpoint();
       return left.bound > right.bound;

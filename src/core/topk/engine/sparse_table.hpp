@@ -51,6 +51,7 @@ class SparseTable {
   void index(uint32_t room, Vector<Utility>& child_bounds);
   void rows_of_child(uint32_t column, Vector<SparseRow>& rows) const;
 
+  size_t row_count() const { return heads_.size(); }
   size_t line_count() const { return utilities_.size(); }
 
   Vector<Rank> ranks;  // of the columns
