@@ -100,6 +100,18 @@ EXCEPTION
     PERFORM itemsets._fail(SQLSTATE, format('%s: %s', argument, SQLERRM), nullif(hint, ''));
 END $$;
 
+-- Checks the expressions among `arguments` and spells them as a view would, so that equal ones compare equal.
+CREATE FUNCTION itemsets._respelled(s itemsets.stream_definitions, arguments text[])
+RETURNS itemsets.stream_definitions LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN jsonb_populate_record(s, (
+    SELECT coalesce(jsonb_object_agg(key, itemsets._basket_key(ARRAY(
+             SELECT expression FROM unnest(itemsets._parse(s, key, value))))), '{}')
+    FROM jsonb_each_text(to_jsonb(s))
+    WHERE key = ANY (arguments) AND key IN ('basket', 'item', 'utility', 'order_by', 'filter', 'group_by')
+      AND value IS NOT NULL));
+END $$;
+
 -- The type that the views show for order_by or group_by: one whose text is exact and never changes.
 CREATE FUNCTION itemsets._bound_type(argument text, type regtype, also regtype[] DEFAULT '{}') RETURNS text
 LANGUAGE plpgsql AS $$

@@ -137,8 +137,8 @@ BEGIN
   IF changed = '{}' THEN RETURN true; END IF;
 
   IF s.suspended THEN
-    -- A migration respells the source, and the history stays.
-    changed := ARRAY(SELECT unnest(changed) EXCEPT SELECT unnest(of_source));
+    s := itemsets._respelled(s, changed);
+    changed := itemsets._differences(old, s);
     PERFORM itemsets._save(s);
   ELSIF changed && (of_source || '{refresh}') THEN
     s := itemsets._install(s);

@@ -58,7 +58,9 @@ ALTER TABLE shop.sales ALTER "Load" TYPE bigint, ALTER amount TYPE numeric USING
 ALTER TABLE shop.names ALTER "from" TYPE varchar(50);
 ALTER TABLE shop.sales RENAME amount TO pence;
 SELECT itemsets.resume(:name);
-SELECT itemsets.alter_stream(:name, utility => 'pence', filter => 'pence > 20'), itemsets.resume(:name);
+ALTER TABLE shop.sales RENAME pence TO amount;
+SELECT itemsets.resume(:name);
+ALTER TABLE shop.sales RENAME amount TO pence;
 SELECT pg_typeof(window_start), window_end, rank, itemset, utility FROM shop."Top; 10_top_k_history" ORDER BY 2, 3;
 SELECT has_table_privilege('pg_monitor', 'shop."Top; 10_top_k_history"', 'SELECT'),
        has_column_privilege('pg_monitor', 'shop.best', 'rank', 'SELECT'),
