@@ -28,6 +28,18 @@ BEGIN
     s.closed, s.with_ties) t);
 END $$;
 
+-- Until the engine returns. Every session must get the same statistics, whatever it or its role has set.
+CREATE FUNCTION itemsets._use_database_limit() RETURNS void LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  wanted CONSTANT text := 'itemsets.exact_closed_limit';
+BEGIN
+  PERFORM set_config(wanted, coalesce(
+    (SELECT option_value FROM pg_db_role_setting, pg_options_to_table(setconfig)
+     WHERE setrole = 0 AND lower(option_name) = wanted
+       AND setdatabase = (SELECT oid FROM pg_database WHERE datname = current_database())),
+    (SELECT boot_val FROM pg_settings WHERE name = wanted)), true);
+END $$;
+
 CREATE FUNCTION itemsets._stats(s itemsets.stream_definitions, b itemsets.baskets) RETURNS itemsets._statistics[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -90,6 +102,7 @@ DECLARE
   latest itemsets.stream_answers[];
   answers itemsets.stream_answers[] := '{}';
 BEGIN
+  IF parts && '{stats, events}' THEN PERFORM itemsets._use_database_limit(); END IF;
   header.id := s.id;
   header.computed_at := statement_timestamp();
   FOREACH place IN ARRAY slide.windows LOOP

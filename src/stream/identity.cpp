@@ -15,7 +15,7 @@ namespace itemsets::stream {
 namespace {
 
 // Nothing that the caller has set may change what a stream stores or answers. nullptr is the default.
-constexpr std::array<std::pair<const char*, const char*>, 18> kEngineSettings = {{
+constexpr std::array<std::pair<const char*, const char*>, 19> kEngineSettings = {{
     {"search_path", "pg_catalog, pg_temp"},
     {"TimeZone", "UTC"},
     {"DateStyle", "ISO, YMD"},
@@ -34,6 +34,7 @@ constexpr std::array<std::pair<const char*, const char*>, 18> kEngineSettings = 
     {"lc_numeric", nullptr},
     {"lc_time", nullptr},
     {"timezone_abbreviations", nullptr},
+    {"itemsets.exact_closed_limit", nullptr},  // so that _use_database_limit ends with the call
 }};
 
 void set_until_return(const char* name, const char* value) {
