@@ -227,23 +227,26 @@ LANGUAGE plpgsql AS $$
 DECLARE
   v record;
   target text;
+  definition text;
   grants text;
 BEGIN
   FOR v IN SELECT kind, view_id
            FROM unnest('{top_k, top_k_items, stats, events, top_k_history, stats_history}'::text[]) kind
            LEFT JOIN itemsets._views(s.id) USING (kind) WHERE missing_too OR view_id IS NOT NULL LOOP
     target := coalesce(v.view_id::text, format('%I.%I', s.stream_schema, s.name || '_' || v.kind));
+    definition := format('VIEW %s %s AS %s', target,
+      (SELECT 'WITH (' || string_agg(format('%I = %L', option_name, option_value), ', ') || ')'
+       FROM pg_class, pg_options_to_table(reloptions) WHERE oid = v.view_id), itemsets._view_query(s, v.kind));
     grants := NULL;
     IF v.view_id IS NOT NULL THEN
       BEGIN
-        PERFORM itemsets._command(s,
-                                  format('CREATE OR REPLACE VIEW %s AS %s', target, itemsets._view_query(s, v.kind)));
+        PERFORM itemsets._command(s, 'CREATE OR REPLACE ' || definition);
         CONTINUE;
       EXCEPTION WHEN invalid_table_definition THEN  -- A column has another type.
         grants := itemsets._drop_view(v.view_id);
       END;
     END IF;
-    PERFORM itemsets._command(s, format('CREATE VIEW %s AS %s', target, itemsets._view_query(s, v.kind)));
+    PERFORM itemsets._command(s, 'CREATE ' || definition);
     PERFORM itemsets._make_private(target), itemsets._comment_on(target, v.kind, s.name);
     EXECUTE coalesce(grants, '');
   END LOOP;
