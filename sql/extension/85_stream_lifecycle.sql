@@ -255,3 +255,23 @@ END $$;
 
 CREATE EVENT TRIGGER itemsets_after_drop ON sql_drop EXECUTE FUNCTION itemsets._after_drop();
 ALTER EVENT TRIGGER itemsets_after_drop ENABLE ALWAYS;
+
+-- A view reads the stream's key with its owner's rights, and only the stream's owner has any.
+CREATE FUNCTION itemsets._after_alter() RETURNS event_trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  altered record;
+BEGIN
+  FOR altered IN SELECT oid, relowner FROM pg_class WHERE relkind = 'v' AND oid = ANY (ARRAY(
+                   SELECT objid FROM pg_event_trigger_ddl_commands() WHERE classid = 'pg_class'::regclass)) LOOP
+    PERFORM itemsets._fail('feature_not_supported',
+                           format('view %s must have the same owner as stream "%s"', view_id, name),
+                           'Grant SELECT on the view, or pass on the whole stream with REASSIGN OWNED.')
+    FROM itemsets.stream_definitions, itemsets._views(id)
+    WHERE view_id = altered.oid AND itemsets._owner(id) <> altered.relowner;
+  END LOOP;
+END $$;
+
+CREATE EVENT TRIGGER itemsets_after_alter ON ddl_command_end WHEN TAG IN ('ALTER VIEW', 'ALTER TABLE')
+EXECUTE FUNCTION itemsets._after_alter();
+ALTER EVENT TRIGGER itemsets_after_alter ENABLE ALWAYS;
