@@ -169,6 +169,11 @@ LANGUAGE plpgsql AS $$
 DECLARE
   s itemsets.stream_definitions;
 BEGIN
+  IF current_setting('transaction_read_only')::boolean THEN
+    PERFORM itemsets._fail('read_only_sql_transaction', 'cannot refresh or change a stream '
+                           || CASE WHEN pg_is_in_recovery() THEN 'on a standby' ELSE 'in a read-only transaction' END,
+                           'Its views can be read without a refresh.');
+  END IF;
   IF wait THEN
     SELECT * INTO s FROM itemsets.stream_definitions WHERE id = stream FOR UPDATE;
     IF NOT FOUND THEN PERFORM itemsets._fail('undefined_object', 'the stream has just been dropped'); END IF;

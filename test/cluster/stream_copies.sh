@@ -60,6 +60,8 @@ sql -c "SELECT itemsets.alter_stream('s', refresh => 'manual')" -c "SELECT items
   -c 'UPDATE lines SET quantity = quantity + 1 WHERE order_id = 60'
 on_server standby await 'SELECT pending_baskets = 1 FROM itemsets.streams'
 on_server standby expect t 'SELECT is_right()'
+[[ $(on_server standby sql -c "SELECT itemsets.refresh('s')" 2>&1) == *'a stream on a standby'* ]] ||
+  fail 'a refresh on a standby does not name the cause'
 sql -c 'UPDATE lines SET quantity = quantity - 1 WHERE order_id = 60' \
   -c "SELECT itemsets.alter_stream('s', refresh => 'background')"
 on_server standby await "SELECT refresh = 'background' FROM itemsets.streams"
