@@ -162,6 +162,13 @@ BEGIN
   IF s.suspended THEN RETURN true; END IF;
   s.suspended := true;
   IF s.item_labels IS NOT NULL THEN PERFORM itemsets._create_views(s); END IF;
+  IF (SELECT typnamespace FROM pg_type WHERE oid = s.item_type::regtype) <> 'pg_catalog'::regnamespace THEN
+    BEGIN
+      PERFORM itemsets._create_views(jsonb_populate_record(s, '{"item_type": "text"}'));
+    EXCEPTION WHEN dependent_objects_still_exist THEN
+      NULL;  -- A view of the user's holds on to _top_k_items, and so to the type.
+    END;
+  END IF;
   PERFORM itemsets._detach(s.id), itemsets._save(s);
   RETURN true;
 END $$;
