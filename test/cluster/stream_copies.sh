@@ -34,8 +34,14 @@ sql -c "$archive" -c 'INSERT INTO archive SELECT 1, itemsets.collect(id, sku, am
   -c 'INSERT INTO archive SELECT 3, itemsets.compress(b) FROM archive WHERE id = 2'
 expected_lines=$(sql -c "$archived")
 
+# Owning the database is not enough to dump it.
+sql -c 'CREATE ROLE keeper LOGIN IN ROLE owner' -c 'ALTER DATABASE shop OWNER TO keeper' \
+  -c 'ALTER TABLE archive OWNER TO keeper'
+[[ $(pg_dump -U keeper 2>&1 >/dev/null) == *'permission denied for table stream_'* ]] ||
+  fail "the extension's tables are not private"
+sql -c 'GRANT pg_read_all_data TO keeper'
 createdb plain
-pg_dump | sql -d plain
+pg_dump -U keeper | sql -d plain
 PGDATABASE=plain check_copy
 
 pg_dump -Fd -f "$SANDBOX/dump"
