@@ -54,7 +54,7 @@ DROP TABLE shop.sales;
 SELECT itemsets.suspend(:name);
 SELECT count(*) FROM shop.best;
 SELECT count(*) FROM shop."Top; 10_top_k_history";
-ALTER TABLE shop.sales ALTER "Load" TYPE bigint, ALTER amount TYPE numeric USING amount * 10;
+ALTER TABLE shop.sales ALTER "Load" TYPE bigint, ALTER amount TYPE numeric USING nullif(amount, 2) * 10;
 ALTER TABLE shop.names ALTER "from" TYPE varchar(50);
 ALTER TABLE shop.sales RENAME amount TO pence;
 SELECT itemsets.resume(:name);
