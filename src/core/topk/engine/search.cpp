@@ -1,6 +1,7 @@
 #include "core/topk/engine/search.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/runtime/threads.hpp"
 #include "core/topk/engine/dense_kernels.hpp"
@@ -105,14 +106,37 @@ void Search::visit(const DenseTable& table, size_t column, size_t depth) {
   visit_children(children, children.row_count() * children.ranks.size(), depth);
 }
 
-void Search::visit_child(const SparseTable& table, uint32_t column, size_t depth) {
+void Search::visit_child(const SparseTable& table, const Child& child, size_t depth) {
   Vector<SparseRow>& rows = level(depth).rows;
-  table.rows_of_child(column, rows);
-  visit(rows, column, table.ranks, depth + 1);
+  table.rows_of_child(child.column, rows);
+  visit(rows, child.column, table.ranks, depth + 1);
 }
 
-void Search::visit_child(const DenseTable& table, uint32_t column, size_t depth) {
-  visit(table, column, depth + 1);
+void Search::visit_child(const DenseTable& table, const Child& child, size_t depth) {
+  visit(child.narrower != nullptr ? *child.narrower : table, child.column, depth + 1);
+}
+
+// A child sees only the columns before its own, and without the later ones more rows merge.
+void Search::narrow_for_first_children(Level& own) {
+  constexpr size_t least_rows = 128;
+  constexpr ptrdiff_t least_children = 4;
+  const DenseTable* wider = &own.dense;
+  layout_.folded.clear();
+  for (size_t step = (wider->ranks.size() - 1) / DenseTable::lanes;
+       step > 0 && wider->row_count() >= least_rows; --step) {
+    const size_t width = step * DenseTable::lanes;
+    const auto end = std::ranges::lower_bound(own.children, width, {}, &Child::column);
+    if (end - own.children.begin() < least_children) return;
+    if (wider->ranks.size() < width + 4) continue;
+    DenseTable& table = own.narrower[step];
+    table.ranks.assign(wider->ranks.data(), wider->ranks.data() + width);
+    layout_.columns.resize(width);
+    std::iota(layout_.columns.begin(), layout_.columns.end(), 0);
+    wider->select(wider->ranks.size(), 0, selected_);
+    table.fill(selected_, layout_, no_size_limit, merged_, table_bounds_);
+    for (Child& child : std::span(own.children.begin(), end)) child.narrower = &table;
+    wider = &table;
+  }
 }
 
 template <class Table>
@@ -121,7 +145,7 @@ void Search::visit_children(const Table& table, size_t steps, size_t depth) {
   children.clear();
   for (auto column = static_cast<uint32_t>(layout_.first_child); column < table.ranks.size(); ++column) {
     const Utility bound = std::min(planned_bounds_[column], table_bounds_[column]);
-    if (planner_.promising(bound, 1)) children.push_back({bound, column});
+    if (planner_.promising(bound, 1)) children.push_back({bound, column, nullptr});
   }
   // In a dense table the first children are the cheapest, and raise the threshold for the rest. Otherwise the
   // best itemsets are those of a few long rows, which lie where the bounds are highest.
@@ -130,6 +154,8 @@ void Search::visit_children(const Table& table, size_t steps, size_t depth) {
       checkpoint();
       return left.bound > right.bound;
     });
+  } else {
+    narrow_for_first_children(level(depth));
   }
 
   const auto descend = [&](Search& search, const Child& child) {
@@ -137,7 +163,7 @@ void Search::visit_children(const Table& table, size_t steps, size_t depth) {
     if (!planner.promising(child.bound, 1)) return;
     const size_t size = planner.prefix.size();
     planner.prefix.push_back(table.ranks[child.column]);
-    search.visit_child(table, child.column, depth);
+    search.visit_child(table, child, depth);
     planner.prefix.resize(size);
   };
   if (children.size() < 2 || team_.size() < 2) {

@@ -39,11 +39,13 @@ class Search {
   struct Child {
     Utility bound;
     uint32_t column;
+    const DenseTable* narrower;  // if any, holds the same rows with fewer columns
   };
   // What a node keeps while its children are searched.
   struct Level {
     SparseTable sparse;
     DenseTable dense;
+    std::array<DenseTable, DenseTable::max_columns / DenseTable::lanes> narrower;
     Vector<SparseRow> rows;
     Vector<Child> children;
   };
@@ -54,8 +56,9 @@ class Search {
   void visit_screened(const Vector<SparseRow>& rows, const Screen::Result& screened, size_t column_count,
                       std::span<const Rank> ranks, size_t depth);
   void visit(const DenseTable& table, size_t column, size_t depth);
-  void visit_child(const SparseTable& table, uint32_t column, size_t depth);
-  void visit_child(const DenseTable& table, uint32_t column, size_t depth);
+  void visit_child(const SparseTable& table, const Child& child, size_t depth);
+  void visit_child(const DenseTable& table, const Child& child, size_t depth);
+  void narrow_for_first_children(Level& own);
   void offer_lone_row(const SparseRow& row, std::span<const Rank> ranks);
   template <class Table>
   void visit_children(const Table& table, size_t steps, size_t depth);
