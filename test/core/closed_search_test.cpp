@@ -81,7 +81,8 @@ TEST(ClosedCount, GivesUpJustPastTheLimit) {
 }
 
 TEST(ClosedList, MatchesTheDefinition) {
-  for_random_batches([](const Batch& batch, std::vector<Itemset> all, auto& random) {
+  for_random_batches([](const Batch& batch, const std::vector<Itemset>& unsorted, auto& random) {
+    std::vector<Itemset> all = unsorted;
     std::ranges::sort(all, {}, [](const Itemset& itemset) {
       return std::tuple(-int64_t{itemset.support}, -itemset.utility, itemset.items.size(), itemset.items);
     });

@@ -20,12 +20,12 @@ Statistics by_definition(const Value& value, Count min_support) {
                        batch.basket_count());
 }
 
-const std::vector<Shape> shapes{
+const std::vector<Shape> segment_shapes{
     {40, 6, 0.5}, {40, 30, 0.6, 0.7, 0.4}, {90, 100, 0.5, 0.9}, {24, 400, 0.25, 0, 0.7}};
 
 TEST(ClosedTracker, FollowsSegmentsThatShareKeys) {
   std::mt19937_64 random(4);
-  for (const Shape& shape : shapes) {
+  for (const Shape& shape : segment_shapes) {
     for (const Count min_support : {1, 3}) {
       const Baskets pool = random_baskets(shape, random);
       const auto any_segment = [&] {

@@ -92,7 +92,8 @@ void search_within_limits(const Search& search) {
   }
 }
 
-inline void use(const Value& value) {
+inline void use(ByteSpan bytes) {
+  const Value value(bytes);
   const Batch batch = decode(value);
   insist(decode(Value(compress(value))) == batch, "compressing changed the lines");
   insist(without_baskets(value, value).size() == 1, "a basket was not removed");
@@ -105,14 +106,14 @@ inline void use(const Value& value) {
   search_within_limits([&] {
     check_best(answer_of(batch, closed::list_closed(closed::priced_table_of(batch), {.k = 5})), batch);
   });
-  search_within_limits([&] { closed::SupportTracker().statistics(value, {.exact_limit = 1000}); });
+  search_within_limits([&] { closed::SupportTracker().statistics(bytes, {.exact_limit = 1000}); });
 }
 
 // Returns whether the bytes were accepted, as they are or resealed.
 inline bool fuzz_value(ByteSpan input) {
   std::optional<Bytes> bytes = accepted(input, false);
   if (!bytes) bytes = accepted(input, true);
-  if (bytes) use(Value(*bytes));
+  if (bytes) use(*bytes);
   return bytes.has_value();
 }
 

@@ -29,9 +29,6 @@ struct Batch {
   std::span<const ItemId> items_of(size_t basket) const {
     return {items.data() + starts[basket], items.data() + starts[basket + 1]};
   }
-  std::span<const Utility> utilities_of(size_t basket) const {
-    return {utilities.data() + starts[basket], utilities.data() + starts[basket + 1]};
-  }
 
   bool operator==(const Batch&) const = default;
 };

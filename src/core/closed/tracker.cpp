@@ -137,12 +137,6 @@ Statistics SupportTracker::statistics(ByteSpan value, const StatisticsRequest& r
   return last_->statistics;
 }
 
-Statistics SupportTracker::statistics(const Value& value, const StatisticsRequest& request) {
-  Bytes bytes(value.byte_count());
-  value.write(bytes.data());
-  return statistics(ByteSpan(bytes), request);
-}
-
 bool SupportTracker::update(Last& last, ByteSpan value) {
   std::optional<Difference> difference = differing_segments(Reader(last.bytes), Reader(value));
   const size_t most =

@@ -22,7 +22,6 @@ struct StatisticsRequest {
 class SupportTracker {
  public:
   Statistics statistics(ByteSpan value, const StatisticsRequest& request);
-  Statistics statistics(const Value& value, const StatisticsRequest& request);
 
   // How many calls had to count a whole value.
   uint64_t recounts() const { return recounts_; }

@@ -7,7 +7,8 @@ namespace itemsets {
 Score Family::best_score() const {
   Utility utility = base_utility;
   uint32_t count = 0;
-  while (count < min_options || (count < max_options && options[count].utility > 0)) utility += options[count++].utility;
+  while (count < min_options || (count < max_options && options[count].utility > 0))
+    utility += options[count++].utility;
   return {utility, static_cast<uint32_t>(base.size()) + count};
 }
 

@@ -33,7 +33,7 @@ struct Family {
   uint32_t min_options = 0;
   uint32_t max_options = 0;
 
- Score best_score() const;
+  Score best_score() const;
 };
 
 // Every member of a family but the best derives from exactly one better member. Taking from a heap and

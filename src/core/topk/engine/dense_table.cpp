@@ -3,7 +3,6 @@
 #include <array>
 #include <bit>
 
-
 #include "core/runtime/threads.hpp"
 #include "core/topk/engine/dense_kernels.hpp"
 #include "core/window/reach.hpp"

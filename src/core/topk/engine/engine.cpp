@@ -165,7 +165,8 @@ void Engine::search_item_by_item(const Task& task, Rank first) {
   if (keeps_tables_) {
     // Tables may take about as much memory as the window does, but never what the search itself needs.
     const size_t held = ceilings_.table_cells();
-    const size_t allowed = std::min(4 * task.window.line_count() + 4096, (held + spare_bytes() / sizeof(Utility)) / 8);
+    const size_t allowed =
+        std::min(4 * task.window.line_count() + 4096, (held + spare_bytes() / sizeof(Utility)) / 8);
     table_cells_left_ = static_cast<int64_t>(allowed) - static_cast<int64_t>(held);
   }
   // The last window's winners come first, so the threshold rises at once.
