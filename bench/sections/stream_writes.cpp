@@ -39,7 +39,7 @@ template <typename Work>
 std::pair<double, double> without_and_with_stream(const Shop& plain, const Shop& followed, Work&& work) {
   std::vector<double> without;
   std::vector<double> with;
-  for (int round = 0; round < full_or_trial(3, 1); ++round) {
+  for (int round = 0; round < full_or_trial(7, 1); ++round) {
     without.push_back(work(plain));
     with.push_back(work(followed));
     followed.refresh();

@@ -1,7 +1,5 @@
 #include "core/runtime/memory.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -18,16 +16,6 @@ struct alignas(64) Counter : std::atomic<size_t> {};
 Counter live_bytes;
 size_t ceiling = std::numeric_limits<size_t>::max();
 
-// A window is read at random, and touching each small page for the first time costs more than filling it.
-void* allocate(size_t bytes) {
-  constexpr size_t huge_page = size_t{2} << 20;
-  if (bytes < huge_page) return std::malloc(bytes);
-  void* block = nullptr;
-  if (posix_memalign(&block, huge_page, bytes) != 0) return nullptr;
-  madvise(block, bytes, MADV_HUGEPAGE);
-  return block;
-}
-
 }  // namespace
 
 void throw_memory_limit() {
@@ -38,7 +26,7 @@ void throw_memory_limit() {
 
 void* allocate_counted(size_t bytes) {
   const bool allowed = live_bytes.fetch_add(bytes, std::memory_order_relaxed) + bytes <= ceiling;
-  void* block = allowed ? allocate(bytes) : nullptr;
+  void* block = allowed ? std::malloc(bytes) : nullptr;
   if (block != nullptr) return block;
   live_bytes.fetch_sub(bytes, std::memory_order_relaxed);
   if (allowed) throw std::bad_alloc();
