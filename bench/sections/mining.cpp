@@ -106,7 +106,8 @@ void run_slow_peers() {
       row.emplace_back(peer ? peer->prefix() + figure(peer->seconds) : "not run");
       row.push_back(peer ? at_least(target, peer->seconds / ours, peer->prefix()) : "");
     };
-    compare(run_fhmds_naive(workload, k), 100);
+    // It is given up once it is past the target.
+    compare(run_fhmds_naive(workload, k, std::max(time_limit("10"), 105 * ours)), 100);
     compare(run_dphim(workload, k), 2);
     table.add(row);
   }

@@ -14,8 +14,6 @@
 namespace itemsets::bench {
 namespace {
 
-constexpr const char* kPeerTimeLimit = "120";
-
 // The cells of the first Markdown table row that begins with `start`.
 std::vector<std::string> table_row(const std::string& page, const std::string& start) {
   const std::size_t at = page.find("\n| " + start);
@@ -76,9 +74,9 @@ PeerTime converted_time(const std::string& peer, const Workload& workload) {
 }
 
 // Its output keeps only the last windows, so there is no answer to check.
-std::optional<PeerTime> run_fhmds_naive(const Workload& workload, int k) {
+std::optional<PeerTime> run_fhmds_naive(const Workload& workload, int k, double limit) {
   if (setting("FHMDS_NAIVE").empty()) return std::nullopt;
-  const double limit = time_limit(kPeerTimeLimit);
+
   const auto run =
       run_program_within(limit, {setting("FHMDS_NAIVE"),
                                  write_spmf("full", lines_between(workload.name, 1, workload.basket_count())),

@@ -38,7 +38,7 @@ struct PeerTime {
 PeerTime converted_time(const std::string& peer, const Workload& workload);
 
 // Nothing, unless the peer's setting names a program.
-std::optional<PeerTime> run_fhmds_naive(const Workload& workload, int k);
+std::optional<PeerTime> run_fhmds_naive(const Workload& workload, int k, double limit);
 std::optional<PeerTime> run_dphim(const Workload& workload, int k);
 
 }  // namespace itemsets::bench

@@ -67,7 +67,8 @@ Window::Change Window::slide_to(const Value& value) {
     batches_.push_back(admit(decode(value), value.fingerprint()));
   }
 
-  for (const auto& batch : std::span(batches_).subspan(first_new)) number_items(*batch);
+  const bool will_reorder = first_new == 0 && batches_.size() > 1;
+  for (const auto& batch : std::span(batches_).subspan(first_new)) number_items(*batch, !will_reorder);
   lists_.resize(names().size());
   lines_since_review_ += new_lines;
   // A lone batch has just numbered its items in the right order.
@@ -146,7 +147,7 @@ std::unique_ptr<WindowBatch> Window::admit(Batch batch, uint64_t fingerprint) co
 }
 
 // Items not seen before take the last ranks, which leaves the sums of the older batches true.
-void Window::number_items(WindowBatch& batch) {
+void Window::number_items(WindowBatch& batch, bool in_order) {
   Vector<Weighed> unseen;
   unseen.reserve(batch.items.size());
   for (uint32_t place = 0; place < batch.items.size(); ++place) {
@@ -157,7 +158,7 @@ void Window::number_items(WindowBatch& batch) {
       unseen.push_back({batch.items[place].sums.twu, place});
     }
   }
-  sort_heaviest_first(unseen);
+  if (in_order) sort_heaviest_first(unseen);
   if (names().size() == 0) dictionary_->reserve(unseen.size());
   for (const Weighed& item : unseen) {
     checkpoint();

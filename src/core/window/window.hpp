@@ -66,7 +66,7 @@ class Window {
   Vector<const Segment*> match(const Value& value);
   WindowBatches take_departed();
   std::unique_ptr<WindowBatch> admit(Batch batch, uint64_t fingerprint) const;
-  void number_items(WindowBatch& batch);
+  void number_items(WindowBatch& batch, bool in_order);
   // Returns whether it reordered, which leaves every batch to be indexed and counted again.
   bool review_order(size_t first_new);
   void reorder(const Vector<ItemSums>& items, size_t first_new);
