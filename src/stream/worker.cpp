@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <ctime>
 #include <utility>
 
 #include "stream/identity.hpp"
@@ -148,9 +149,13 @@ void work(Slot* slot) {
   // Taking the work and giving up the slot are one step, or a commit between them would go unnoticed.
   while (locked([&] { return std::exchange(slot->has_work, false) || release(slot); })) {
     const TimestampTz start = GetCurrentTimestamp();
+    const std::clock_t processor_start = std::clock();
     const bool done = refresh_streams();
     const TimestampTz end = GetCurrentTimestamp();
-    const int64 rest = std::clamp(kRestFactor * (end - start), kShortestRest, kLongestRest);
+    // With threads, it uses the processors for longer than it runs.
+    const int64 worked =
+        std::max<int64>(end - start, (std::clock() - processor_start) * kSecond / CLOCKS_PER_SEC);
+    const int64 rest = std::clamp(kRestFactor * worked, kShortestRest, kLongestRest);
     const bool leaves_work = locked([&] {
       slot->rest_until = end + rest;
       slot->has_work = slot->has_work || !done;
