@@ -23,8 +23,8 @@ namespace {
 
 constexpr int64 kMillisecond = 1000;
 constexpr int64 kSecond = 1000 * kMillisecond;
-// Resting this many times as long as it worked keeps the worker to a tenth of one core.
-constexpr int64 kRestFactor = 9;
+// Resting this many times as long as it worked keeps the worker to a twentieth of one core.
+constexpr int64 kRestFactor = 19;
 constexpr int64 kShortestRest = 200 * kMillisecond;
 constexpr int64 kLongestRest = 60 * kSecond;
 // DROP DATABASE waits five seconds for other sessions, so a longer rest is taken unconnected.
