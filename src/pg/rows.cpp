@@ -14,17 +14,6 @@ extern "C" {
 }
 
 namespace itemsets::pg {
-namespace {
-
-// Every factor after the first is at least 1, so this overflows only where the lift does.
-double lift_of(const Itemset& itemset, const Answer& answer) {
-  double lift = static_cast<double>(itemset.support) / answer.item_supports[itemset.items[0]];
-  for (const ItemId item : std::span(itemset.items).subspan(1))
-    lift *= static_cast<double>(answer.basket_count) / answer.item_supports[item];
-  return lift;
-}
-
-}  // namespace
 
 void start_rows(FunctionCallInfo fcinfo) { InitMaterializedSRF(fcinfo, 0); }
 
@@ -39,7 +28,8 @@ void add_rows(FunctionCallInfo fcinfo, size_t count, const std::function<void(si
       Row row;
       fill(index, row);
       tuplestore_putvalues(result->setResult, result->setDesc, row.values, row.nulls);
-      MemoryContextReset(scratch);
+      // So many usual rows fit the block that a reset keeps.
+      if (index % 16 == 15) MemoryContextReset(scratch);
     }
     MemoryContextSwitchTo(outer);
     MemoryContextDelete(scratch);
@@ -54,23 +44,57 @@ Datum composite_datum(FunctionCallInfo fcinfo, Row& row) {
 }
 
 ItemsetColumns::ItemsetColumns(const Answer& answer)
-    : answer_(answer), context_(CurrentMemoryContext), texts_(answer.item_names.size(), 0) {}
+    : answer_(answer), context_(CurrentMemoryContext), items_(answer.item_names.size()) {}
+
+void ItemsetColumns::prepare(ItemId id) const {
+  Item& item = items_[id];
+  MemoryContext outer = MemoryContextSwitchTo(context_);
+  item.text = DatumGetPointer(name_datum(answer_.item_names, id));
+  MemoryContextSwitchTo(outer);
+  std::memcpy(item.head.data(), item.text, std::min<size_t>(VARSIZE(item.text), item.head.size()));
+  item.size = INTALIGN(VARSIZE(item.text));
+  item.rarity = static_cast<double>(answer_.basket_count) / answer_.item_supports[id];
+}
+
+// The array that construct_array() makes, without its tests and calls for each element.
+Datum ItemsetColumns::items_datum(std::span<const ItemId> ids) const {
+  size_t size = ARR_OVERHEAD_NONULLS(1);
+  for (const ItemId id : ids) {
+    if (items_[id].text == nullptr) prepare(id);
+    size += items_[id].size;
+  }
+  auto* array = static_cast<ArrayType*>(palloc(size + sizeof(Item::head)));
+  *array = {.vl_len_ = 0, .ndim = 1, .dataoffset = 0, .elemtype = TEXTOID};
+  SET_VARSIZE(array, size);
+  ARR_DIMS(array)[0] = static_cast<int>(ids.size());
+  ARR_LBOUND(array)[0] = 1;
+  char* out = ARR_DATA_PTR(array);
+  for (const ItemId id : ids) {
+    const Item& item = items_[id];
+    std::memcpy(out, item.head.data(), item.head.size());
+    if (item.size > item.head.size()) {
+      std::memset(out + item.size - ALIGNOF_INT, 0, ALIGNOF_INT);
+      std::memcpy(out, item.text, VARSIZE(item.text));
+    }
+    out += item.size;
+  }
+  return PointerGetDatum(array);
+}
+
+// Every factor after the first is at least 1, so this overflows only where the lift does.
+double ItemsetColumns::lift_of(const Itemset& itemset) const {
+  double lift = static_cast<double>(itemset.support) / answer_.item_supports[itemset.items[0]];
+  for (const ItemId id : std::span(itemset.items).subspan(1)) lift *= items_[id].rarity;
+  return lift;
+}
 
 void ItemsetColumns::fill(size_t index, Row& row) const {
   const Itemset& itemset = answer_.itemsets[index];
-  const size_t size = itemset.items.size();
-  auto* items = static_cast<Datum*>(palloc(size * sizeof(Datum)));
-  MemoryContext outer = MemoryContextSwitchTo(context_);
-  for (size_t at = 0; at < size; ++at) {
-    Datum& text = texts_[itemset.items[at]];
-    if (text == 0) text = name_datum(answer_.item_names, itemset.items[at]);
-    items[at] = text;
-  }
-  MemoryContextSwitchTo(outer);
-  const double lift = lift_of(itemset, answer_);
+  const Datum items = items_datum(itemset.items);
+  const double lift = lift_of(itemset);
   const auto total = static_cast<double>(answer_.total_utility);
   row.add(Int32GetDatum(static_cast<int32>(index + 1)))
-      .add(PointerGetDatum(construct_array(items, static_cast<int>(size), TEXTOID, -1, false, TYPALIGN_INT)))
+      .add(items)
       .add(numeric_datum(itemset.utility, answer_.decimals))
       .add(Int64GetDatum(itemset.support))
       .add(Float8GetDatum(total > 0 ? static_cast<double>(itemset.utility) / total : 0), total <= 0)

@@ -1,6 +1,7 @@
 // Returning rows to SQL.
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include "core/topk/itemset.hpp"
@@ -43,9 +44,21 @@ class ItemsetColumns {
   void fill(size_t index, Row& row) const;
 
  private:
+  // What the rows need of an item, made when it first occurs.
+  struct Item {
+    std::array<char, 16> head{};  // how it begins as an element of an array, padded with zeros
+    const char* text = nullptr;
+    size_t size = 0;    // with its padding
+    double rarity = 0;  // baskets for each that holds it
+  };
+
+  void prepare(ItemId id) const;
+  Datum items_datum(std::span<const ItemId> ids) const;
+  double lift_of(const Itemset& itemset) const;
+
   const Answer& answer_;
   MemoryContext context_;
-  mutable Vector<Datum> texts_;  // of the items, each made when first needed
+  mutable Vector<Item> items_;
 };
 
 // Appends an answer's rows of itemsets.itemset, inside guard().
