@@ -45,5 +45,5 @@ SET itemsets.max_memory = '1MB';
 SELECT error_of($$SELECT itemsets.top_k(b, with_ties => true) FROM gifts$$);
 SELECT left(error_of(query), 5) FROM unnest(ARRAY[
   $$SELECT itemsets.collect(n, 1) FROM generate_series(1, 100000) n$$,
-  $$SELECT itemsets.collect(1, n) FROM generate_series(1, 100000) n GROUP BY n / 10$$]) query;
+  $$SELECT itemsets.collect(1, n::numeric) FROM generate_series(1, 100000) n GROUP BY n / 10$$]) query;
 SELECT items FROM gifts, itemsets.top_k(b, 1);

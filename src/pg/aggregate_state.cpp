@@ -31,7 +31,18 @@ Value AggregateState::stored_values() const {
 }
 
 Batch AggregateState::batch() const {
-  return reader_ != nullptr ? reader_->batch_of(lines_) : decode(stored_values());
+  if (reader_ != nullptr) {
+    expect_work_on(lines_.line_count());
+    return reader_->batch_of(lines_);
+  }
+  const Value value = stored_values();
+  expect_work_on(value.line_count());
+  if (!from_lines_) return decode(value);
+  // What this query's own workers have just written needs no checking.
+  Vector<Batch> shares;
+  shares.reserve(value.segments().size());
+  for (const Segment& segment : value.segments()) shares.push_back(read_payload(segment));
+  return merged(std::move(shares));
 }
 
 Value AggregateState::value(Bytes& storage) const {

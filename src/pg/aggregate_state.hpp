@@ -24,7 +24,7 @@ class AggregateState {
 
   bool is_empty() const { return lines_.line_count() == 0 && oldest_ == nullptr; }
 
-  void add_line(FunctionCallInfo fcinfo) {
+  [[gnu::always_inline]] void add_line(FunctionCallInfo fcinfo) {
     reader_ = &LineReader::of(fcinfo);
     reader_->add_to(lines_, fcinfo);
   }

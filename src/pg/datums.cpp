@@ -20,13 +20,10 @@ std::string_view converted(std::string_view text, char* (*convert)(const char*, 
 
 }  // namespace
 
-ByteSpan bytes_of(Datum varlena) {
-  const auto* plain = PG_DETOAST_DATUM_PACKED(varlena);
-  return {reinterpret_cast<const uint8_t*>(VARDATA_ANY(plain)), VARSIZE_ANY_EXHDR(plain)};
-}
+bool needs_conversion() { return GetDatabaseEncoding() != PG_UTF8 && !is_raw_encoding(); }
 
 std::string_view to_utf8(std::string_view text) {
-  return GetDatabaseEncoding() == PG_UTF8 || is_raw_encoding() ? text : converted(text, pg_server_to_any);
+  return needs_conversion() ? converted(text, pg_server_to_any) : text;
 }
 
 Datum text_datum(std::string_view utf8) {

@@ -11,7 +11,14 @@ namespace itemsets::pg {
 
 // These call the backend, and do not throw.
 
-ByteSpan bytes_of(Datum varlena);
+inline ByteSpan bytes_of(Datum datum) {
+  const auto* plain = reinterpret_cast<const varlena*>(DatumGetPointer(datum));
+  if (VARATT_IS_EXTERNAL(plain) || VARATT_IS_COMPRESSED(plain)) plain = PG_DETOAST_DATUM_PACKED(datum);
+  return {reinterpret_cast<const uint8_t*>(VARDATA_ANY(plain)), VARSIZE_ANY_EXHDR(plain)};
+}
+
+// Whether the database's text differs from the core's.
+bool needs_conversion();
 std::string_view to_utf8(std::string_view text);
 Datum text_datum(std::string_view utf8);
 Datum name_datum(const Names& names, size_t index);

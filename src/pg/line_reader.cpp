@@ -1,6 +1,7 @@
-#include "pg/line_reader.hpp"
-
+#include "core/runtime/threads.hpp"
+// The core's headers come before PostgreSQL's.
 #include "pg/call_site.hpp"
+#include "pg/line_reader.hpp"
 
 extern "C" {
 #include <nodes/execnodes.h>
@@ -31,19 +32,14 @@ void check_collations(FunctionCallInfo fcinfo) {
   }
 }
 
-Name copied(Name name, std::string& storage) {
-  storage = name.text;
-  return {name.order, storage};
-}
-
 }  // namespace
 
 LineReader::LineReader(NameReader keys, NameReader items, std::optional<UtilityReader> utilities)
     : keys_(keys),
       items_(items),
       utilities_(utilities),
-      item_images_(items.image_kind()),
-      catalogue_(items.kind()) {}
+      listed_(items.image_kind()),
+      image_names_(items.kind()) {}
 
 LineReader& LineReader::make(FunctionCallInfo fcinfo) {
   FmgrInfo* site = fcinfo->flinfo;
@@ -57,29 +53,63 @@ LineReader& LineReader::make(FunctionCallInfo fcinfo) {
   return *reader;
 }
 
-ItemId LineReader::look_up_item(Datum item) {
-  const ItemId id = item_images_.intern(items_.image(item));
-  if (id < catalogue_.names.size()) return id;
-  constexpr Datum small_limit = 1 << 18;
-  if (items_.kind() == NameKind::integer && item < small_limit) {
-    if (item >= small_items_.size()) small_items_.resize(item + 1, unseen);
-    small_items_[item] = id;
-  }
-  constexpr size_t bytes_per_item = 64;  // in both lists and the hash table
-  const Name name = items_.name(item);
-  catalogue_bytes_ += bytes_per_item + 2 * name.text.size();
-  if (catalogue_bytes_ > max_memory_bytes()) throw_memory_limit();
-  catalogue_.names.push_back(name);
-  return id;
-}
-
-Name LineReader::remembered_key(Datum key) {
+std::string_view LineReader::remembered_key(Datum key) {
   const Name image = keys_.image(key);
   if (image != last_image_) {
-    last_key_ = copied(keys_.name(key), last_key_text_);
-    last_image_ = copied(image, last_image_text_);
+    last_key_ = keys_.text(key);
+    last_image_text_ = image.text;
+    last_image_ = {image.order, last_image_text_};
   }
   return last_key_;
+}
+
+void LineReader::count_listed(size_t text_bytes) {
+  constexpr size_t bytes_per_item = 80;  // in the lists and the hash table
+  listed_bytes_ += bytes_per_item + text_bytes;
+  if (listed_bytes_ > max_memory_bytes()) throw_memory_limit();
+}
+
+int64_t LineReader::number_of_image(Datum item) {
+  const Name image = items_.image(item);
+  if (const auto number = listed_.find(image)) return *number;
+  const std::string_view text = items_.text(item);
+  count_listed(image.text.size() + text.size());
+  image_names_.push_back(name_of(items_.kind(), text));
+  return listed_.intern(image);
+}
+
+int64_t LineReader::number_of_text(std::string_view text) {
+  const Name name = name_of(NameKind::text, text);
+  if (const auto number = listed_.find(name)) return *number;
+  count_listed(text.size());
+  return listed_.intern(name);
+}
+
+// A range of numbers may include other groups' items, which canonical() then drops.
+Names LineReader::item_names(Names fields) const {
+  if (listed_.names().size() == 0) return fields;
+  Names names(items_.kind());
+  names.reserve(fields.size());
+  for (size_t index = 0; index < fields.size(); ++index) {
+    checkpoint(index);
+    const Name field = fields[index];
+    if (items_.form() == Form::other) {
+      names.push_back(image_names_[field.order]);
+    } else {
+      names.push_back(field.text.starts_with('\0') ? listed_.names()[(leading_word(field.text) >> 8) - 1]
+                                                   : field);
+    }
+  }
+  return names;
+}
+
+Batch LineReader::batch_of(const Collector& lines) const {
+  Batch batch = lines.draft(keys_.kind(), items_.form() == Form::other ? NameKind::integer : items_.kind());
+  batch.item_names = item_names(std::move(batch.item_names));
+  batch = canonical(std::move(batch));
+  if (keys_.form() == Form::uuid) batch.keys = uuid_names(batch.keys);
+  if (items_.form() == Form::uuid) batch.item_names = uuid_names(batch.item_names);
+  return batch;
 }
 
 }  // namespace itemsets::pg

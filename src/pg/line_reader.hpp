@@ -25,39 +25,49 @@ class LineReader {
 
   LineReader(NameReader keys, NameReader items, std::optional<UtilityReader> utilities);
 
-  void add_to(Collector& lines, FunctionCallInfo fcinfo) {
-    const Datum key = PG_GETARG_DATUM(1);
-    const ItemId item = item_of(PG_GETARG_DATUM(2));
-    lines.add(keys_.is_direct() ? keys_.name(key) : remembered_key(key), item,
-              utilities_ ? utilities_->read(PG_GETARG_DATUM(3)) : Decimal{1, 0});
+  [[gnu::always_inline]] void add_to(Collector& lines, FunctionCallInfo fcinfo) {
+    const Decimal utility = utilities_ ? utilities_->read(PG_GETARG_DATUM(3)) : Decimal{1, 0};
+    lines.add(key_field(PG_GETARG_DATUM(1)), item_field(PG_GETARG_DATUM(2)), utility);
   }
 
-  Batch batch_of(const Collector& lines) { return lines.batch(keys_.kind(), catalogue_); }
+  Batch batch_of(const Collector& lines) const;
 
  private:
-  static LineReader& make(FunctionCallInfo fcinfo);
-  // Small serial numbers go through an array, which stays in the cache beside a table scan.
-  ItemId item_of(Datum item) {
-    return item < small_items_.size() && small_items_[item] != unseen ? small_items_[item]
-                                                                      : look_up_item(item);
-  }
-  ItemId look_up_item(Datum item);
-  // A basket's lines usually come together, so its key is spelled out once.
-  Name remembered_key(Datum key);
+  using Field = Collector::Field;
+  using Form = NameReader::Form;
 
-  static constexpr ItemId unseen = UINT32_MAX;
+  static LineReader& make(FunctionCallInfo fcinfo);
+
+  [[gnu::always_inline]] Field key_field(Datum key) {
+    if (keys_.form() == Form::integer) return Field(keys_.integer(key));
+    return Field(keys_.form() == Form::other ? remembered_key(key) : keys_.bytes(key));
+  }
+  // A basket's lines usually come together, so its key is spelled out once.
+  std::string_view remembered_key(Datum key);
+
+  // An item that is long, or slow to spell out, is listed once and its lines hold its number. Among texts,
+  // none of which has a zero byte, that follows one.
+  [[gnu::always_inline]] Field item_field(Datum item) {
+    if (items_.form() == Form::integer) return Field(items_.integer(item));
+    if (items_.form() == Form::other) return Field(number_of_image(item));
+    const std::string_view bytes = items_.bytes(item);
+    if (bytes.size() <= Collector::max_item_bytes) return Field(bytes);
+    return Field((number_of_text(bytes) + 1) << 8);
+  }
+  int64_t number_of_image(Datum item);
+  int64_t number_of_text(std::string_view text);
+  void count_listed(size_t text_bytes);
+  Names item_names(Names fields) const;
 
   NameReader keys_;
   NameReader items_;
   std::optional<UtilityReader> utilities_;
-  Dictionary item_images_;
-  Vector<ItemId> small_items_;
-  Catalogue catalogue_;
-  size_t catalogue_bytes_ = 0;
+  Dictionary listed_;  // long texts, or the images of items of another form
+  Names image_names_;
+  size_t listed_bytes_ = 0;
   std::optional<Name> last_image_;
-  Name last_key_;
   std::string last_image_text_;
-  std::string last_key_text_;
+  std::string last_key_;
 };
 
 }  // namespace itemsets::pg

@@ -1,3 +1,5 @@
+#include "core/runtime/threads.hpp"
+// The core's headers come before PostgreSQL's.
 #include "pg/name_reader.hpp"
 
 extern "C" {
@@ -126,10 +128,8 @@ std::string_view text_of(Oid type, Datum value) {
   switch (type) {
     case TEXTOID:
       return as_text(bytes_of(value));
-    case BPCHAROID: {
-      const std::string_view padded = as_text(bytes_of(value));
-      return padded.substr(0, padded.find_last_not_of(' ') + 1);
-    }
+    case BPCHAROID:
+      return unpadded(as_text(bytes_of(value)));
     case UNKNOWNOID:
       return DatumGetCString(value);
     case INT2OID:
@@ -162,10 +162,33 @@ std::string_view text_of(Oid type, Datum value) {
 NameReader::NameReader(Oid type, NameRole role) : type_(require_supported(type, role)) {
   if (type_ == INT2OID || type_ == INT4OID || type_ == INT8OID) kind_ = NameKind::integer;
   if (type_ == NUMERICOID) kind_ = NameKind::numeric;
+  if (kind_ == NameKind::integer) form_ = Form::integer;
+  if ((type_ == TEXTOID || type_ == BPCHAROID) && !needs_conversion()) form_ = Form::text;
+  if (type_ == UUIDOID) form_ = Form::uuid;
   get_typlenbyval(type, &length_, &by_value_);
 }
 
-Name NameReader::name_from_text(Datum value) const { return name_of(kind_, to_utf8(text_of(type_, value))); }
+std::string_view NameReader::text(Datum value) const { return to_utf8(text_of(type_, value)); }
+
+// As uuid_out would, which takes ten times as long.
+Names uuid_names(const Names& uuids) {
+  static constexpr std::array<uint8_t, 16> places{0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
+  std::array<char, 36> text;
+  text.fill('-');
+  Names names(NameKind::text);
+  names.reserve(uuids.size(), uuids.size() * text.size());
+  for (size_t index = 0; index < uuids.size(); ++index) {
+    checkpoint(index);
+    const std::string_view bytes = uuids[index].text;
+    for (size_t at = 0; at < places.size(); ++at) {
+      constexpr const char* digits = "0123456789abcdef";
+      text[places[at]] = digits[static_cast<uint8_t>(bytes[at]) / 16];
+      text[places[at] + 1] = digits[static_cast<uint8_t>(bytes[at]) % 16];
+    }
+    names.push_back(name_of(NameKind::text, {text.data(), text.size()}));
+  }
+  return names;
+}
 
 void require_deterministic(Oid collation) {
   if (OidIsValid(collation) && collation != DEFAULT_COLLATION_OID &&

@@ -28,4 +28,7 @@ class StateMemory final : public std::pmr::memory_resource {
   size_t bytes_ = 0;
 };
 
+// Call it before work on so many lines, which the next group or query is likely to repeat.
+void expect_work_on(size_t lines);
+
 }  // namespace itemsets::pg

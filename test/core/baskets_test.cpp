@@ -49,15 +49,14 @@ TEST(Baskets, ACollectorIsAQueue) {
   const Lines lines = random_lines(random, {12, 50, -5, 20}, 200);
   std::pmr::unsynchronized_pool_resource memory;
   Collector collector(&memory);
-  Catalogue catalogue(NameKind::integer);
-  for (int item = 0; item < 12; ++item) catalogue.names.push_back({item, {}});
   auto oldest = lines.begin();
   for (auto next = lines.begin(); next != lines.end();) {
-    collector.add({next->basket, {}}, next->item, {next->utility, 0});
+    collector.add(Collector::Field(next->basket), Collector::Field(next->item), {next->utility, 0});
     ++next;
     for (int drops = chance(random, 2) ? 60 : 0; drops > 0 && oldest != next; --drops, ++oldest)
       collector.drop_oldest();
-    ASSERT_EQ(sums_of(collector.batch(NameKind::integer, catalogue)), sums_of(Lines(oldest, next)));
+    ASSERT_EQ(sums_of(canonical(collector.draft(NameKind::integer, NameKind::integer))),
+              sums_of(Lines(oldest, next)));
   }
 }
 

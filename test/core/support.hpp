@@ -62,14 +62,9 @@ inline Lines random_lines(Random& random, const Shop& shop, int baskets, int fir
 inline Batch batch_of(const Lines& lines, int decimals = 0) {
   std::pmr::monotonic_buffer_resource memory;
   Collector collector(&memory);
-  Catalogue catalogue(NameKind::integer);
-  std::map<int64_t, ItemId> numbers;
-  for (const Line& line : lines) {
-    const auto [found, is_new] = numbers.emplace(line.item, numbers.size());
-    if (is_new) catalogue.names.push_back({line.item, {}});
-    collector.add({line.basket, {}}, found->second, {line.utility, decimals});
-  }
-  return collector.batch(NameKind::integer, catalogue);
+  for (const Line& line : lines)
+    collector.add(Collector::Field(line.basket), Collector::Field(line.item), {line.utility, decimals});
+  return canonical(collector.draft(NameKind::integer, NameKind::integer));
 }
 
 // A value with a segment for each part that has lines.

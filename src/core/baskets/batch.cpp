@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/baskets/dictionary.hpp"
 #include "core/baskets/sort_lines.hpp"
 #include "core/runtime/error.hpp"
 #include "core/runtime/threads.hpp"
@@ -11,58 +10,65 @@
 namespace itemsets {
 namespace {
 
-void rank_items(Batch& draft) {
-  Vector<uint8_t> used(draft.item_names.size(), 0);
-  for (const ItemId item : draft.items) used[item] = 1;
-  const bool all_used = std::ranges::find(used, 0) == used.end();
-  if (all_used && draft.item_names.is_ascending()) return;
-
-  Names names(draft.item_names.kind());
-  Vector<ItemId> new_id(used.size());
-  names.reserve(used.size());
-  for (size_t item = 0; item < used.size(); ++item) {
-    new_id[item] = names.size();
-    if (used[item] != 0) names.push_back(draft.item_names[item]);
-  }
-  // So many names come from merging batches, each with its own list.
-  Ranking ranking = rank_names(names, names.size() > 65'536);
-  for (size_t item = 0; item < used.size(); ++item)
-    if (used[item] != 0) new_id[item] = ranking.rank_of[new_id[item]];
+void renumber_items(Batch& draft, const Vector<ItemId>& new_id) {
   checkpoint();
   for (ItemId& item : draft.items) item = new_id[item];
+}
+
+void drop_unused_items(Batch& draft) {
+  Vector<ItemId> new_id(draft.item_names.size(), 0);
+  for (const ItemId item : draft.items) new_id[item] = 1;
+  const size_t used = std::ranges::count(new_id, 1);
+  if (used == new_id.size()) return;
+  Names names(draft.item_names.kind());
+  names.reserve(used);
+  for (size_t item = 0; item < new_id.size(); ++item) {
+    checkpoint(item);
+    if (std::exchange(new_id[item], names.size()) != 0) names.push_back(draft.item_names[item]);
+  }
+  renumber_items(draft, new_id);
+  draft.item_names = std::move(names);
+}
+
+void rank_items(Batch& draft) {
+  if (draft.item_names.is_ascending()) return;
+  Ranking ranking = rank_names(draft.item_names);
+  renumber_items(draft, ranking.rank_of);
   draft.item_names = std::move(ranking.distinct);
 }
 
-// Brings the runs of lines that share a key together, in key order.
-void group_by_key(Batch& draft) {
-  if (draft.keys.is_ascending()) return;
-  const size_t runs = draft.keys.size();
-  // Short runs mean that the lines came shuffled.
-  Ranking ranking = rank_names(draft.keys, 2 * runs > draft.line_count());
-  draft.keys = std::move(ranking.distinct);
-
+// Lays out baskets for runs of lines, and turns each run's rank into the line where it goes.
+Vector<uint32_t> place_runs(const Vector<uint32_t>& run_starts, Ranking& keys) {
   // One place ahead, so that filling each basket leaves its end, the next one's start, behind.
-  Vector<uint32_t> starts(draft.keys.size() + 2, 0);
-  for (size_t run = 0; run < runs; ++run) {
+  Vector<uint32_t> starts(keys.distinct.size() + 2, 0);
+  for (size_t run = 0; run < keys.rank_of.size(); ++run) {
     checkpoint(run);
-    starts[ranking.rank_of[run] + 2] += draft.starts[run + 1] - draft.starts[run];
+    starts[keys.rank_of[run] + 2] += run_starts[run + 1] - run_starts[run];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  Vector<ItemId> items(draft.line_count());
-  Vector<Utility> utilities(draft.line_count());
-  for (size_t run = 0; run < runs; ++run) {
+  for (size_t run = 0; run < keys.rank_of.size(); ++run) {
     checkpoint(run);
-    uint32_t to = starts[ranking.rank_of[run] + 1];
-    for (uint32_t line = draft.starts[run]; line < draft.starts[run + 1]; ++line, ++to) {
-      items[to] = draft.items[line];
-      utilities[to] = draft.utilities[line];
-    }
-    starts[ranking.rank_of[run] + 1] = to;
+    uint32_t& end = starts[keys.rank_of[run] + 1];
+    keys.rank_of[run] = std::exchange(end, end + run_starts[run + 1] - run_starts[run]);
   }
   starts.pop_back();
-  draft.starts = std::move(starts);
-  draft.items = std::move(items);
-  draft.utilities = std::move(utilities);
+  return starts;
+}
+
+// Copies each run of `from` to its place in `to`, and runs that stay neighbours at one go.
+template <class Renumber>
+void copy_runs(const Batch& from, const uint32_t* places, Batch& to, const Renumber& renumber) {
+  const uint32_t* starts = from.starts.data();
+  const size_t runs = from.starts.size() - 1;
+  for (size_t first = 0, end = 1; first < runs; first = end++) {
+    checkpoint();
+    while (end < runs && places[end] - places[first] == starts[end] - starts[first]) ++end;
+    for (size_t line = starts[first], place = places[first], stop = starts[end]; line < stop;
+         ++line, ++place) {
+      to.items[place] = renumber(from.items[line]);
+      to.utilities[place] = from.utilities[line];
+    }
+  }
 }
 
 void add_repeated_lines(Batch& draft) {
@@ -91,6 +97,38 @@ void drop_spare_decimals(Batch& draft) {
     for (Utility& utility : draft.utilities) utility /= 10;
     --draft.decimals;
   }
+}
+
+// For a draft whose keys and item names are as they should be.
+Batch with_lines_settled(Batch draft) {
+  const bool repeats = sort_lines(draft.starts, draft.items.data(), draft.utilities.data());
+  drop_spare_decimals(draft);
+  if (turnover_of(draft.utilities) == turnover_limit) throw_overflow();
+  if (repeats) {
+    add_repeated_lines(draft);
+    drop_spare_decimals(draft);
+  }
+  return draft;
+}
+
+// Ranks the batches' keys or item names, as one list.
+Ranking rank_together(const Vector<Batch>& batches, Names Batch::*list, bool repeat_often) {
+  size_t count = 0;
+  size_t text_bytes = 0;
+  for (const Batch& batch : batches) {
+    count += (batch.*list).size();
+    text_bytes += (batch.*list).text_bytes();
+  }
+  Names names((batches[0].*list).kind());
+  names.reserve(count, text_bytes);
+  for (const Batch& batch : batches) {
+    checkpoint();
+    names.append(batch.*list);
+  }
+  if (!names.is_ascending()) return rank_names(names, repeat_often);
+  Ranking ranking{std::move(names), Vector<uint32_t>(count)};
+  std::iota(ranking.rank_of.begin(), ranking.rank_of.end(), 0);
+  return ranking;
 }
 
 }  // namespace
@@ -126,59 +164,61 @@ void check_line_count(size_t lines) {
                 "itemsets.baskets cannot hold more than " + std::to_string(max_lines) + " lines");
 }
 
+void group_runs(Batch& draft, Ranking keys) {
+  const Batch runs{{}, {}, 0, std::move(draft.starts), std::move(draft.items), std::move(draft.utilities)};
+  draft.starts = place_runs(runs.starts, keys);
+  draft.keys = std::move(keys.distinct);
+  draft.items = Vector<ItemId>(runs.line_count());
+  draft.utilities = Vector<Utility>(runs.line_count());
+  copy_runs(runs, keys.rank_of.data(), draft, std::identity());
+}
+
 Batch canonical(Batch draft) {
+  drop_unused_items(draft);
   rank_items(draft);
-  group_by_key(draft);
-  const bool repeats = sort_lines(draft.starts, draft.items.data(), draft.utilities.data());
-  drop_spare_decimals(draft);
-  if (turnover_of(draft.utilities) == turnover_limit) throw_overflow();
-  if (repeats) {
-    add_repeated_lines(draft);
-    drop_spare_decimals(draft);
-  }
-  return draft;
+  if (!draft.keys.is_ascending()) group_runs(draft, rank_names(draft.keys));
+  return with_lines_settled(std::move(draft));
 }
 
 Batch merged(Vector<Batch> batches) {
   if (batches.size() == 1) return std::move(batches[0]);
   Batch draft;
   if (batches.empty()) return draft;
-  draft.keys = Names(batches[0].keys.kind());
   size_t lines = 0;
-  size_t baskets = 0;
   for (const Batch& batch : batches) {
     lines += batch.line_count();
-    baskets += batch.basket_count();
     draft.decimals = std::max(draft.decimals, batch.decimals);
   }
   check_line_count(lines);
-  draft.keys.reserve(baskets);
-  draft.starts.reserve(baskets + 1);
+
+  // The keys of batches in key order often need no sorting.
+  std::ranges::sort(batches, {},
+                    [](const Batch& batch) { return batch.basket_count() > 0 ? batch.keys[0] : Name(); });
+  Ranking keys = rank_together(batches, &Batch::keys, false);
+  Ranking items = rank_together(batches, &Batch::item_names, batches.size() > 3);
+  Vector<uint32_t> run_starts{0};
+  run_starts.reserve(keys.rank_of.size() + 1);
+  for (const Batch& batch : batches) {
+    const uint32_t first_line = run_starts.back();
+    for (const uint32_t end : std::span(batch.starts).subspan(1)) run_starts.push_back(first_line + end);
+  }
+  draft.starts = place_runs(run_starts, keys);
+  draft.keys = std::move(keys.distinct);
+  draft.item_names = std::move(items.distinct);
   draft.items.resize(lines);
   draft.utilities.resize(lines);
-  draft.item_names = Names(batches[0].item_names.kind());
 
-  // Batches in key order often need no regrouping.
-  std::erase_if(batches, [](const Batch& batch) { return batch.basket_count() == 0; });
-  std::ranges::sort(batches, {}, [](const Batch& batch) { return batch.keys[0]; });
+  const uint32_t* places = keys.rank_of.data();
+  const ItemId* new_id = items.rank_of.data();
   for (Batch& batch : batches) {
-    const uint32_t first_line = draft.starts.back();
-    const ItemId first_item = draft.item_names.size();
-    for (size_t item = 0; item < batch.item_names.size(); ++item)
-      draft.item_names.push_back(batch.item_names[item]);
-    for (size_t basket = 0; basket < batch.basket_count(); ++basket) {
-      checkpoint(basket);
-      draft.keys.push_back(batch.keys[basket]);
-      draft.starts.push_back(first_line + batch.starts[basket + 1]);
-    }
-    std::ranges::transform(batch.items, draft.items.data() + first_line,
-                           [&](ItemId item) { return first_item + item; });
     if (batch.decimals != draft.decimals)
       for (Utility& utility : batch.utilities) utility = rescaled({utility, batch.decimals}, draft.decimals);
-    std::ranges::copy(batch.utilities, draft.utilities.data() + first_line);
+    copy_runs(batch, places, draft, [new_id](ItemId item) { return new_id[item]; });
+    places += batch.basket_count();
+    new_id += batch.item_names.size();
     batch = Batch();
   }
-  return canonical(std::move(draft));
+  return with_lines_settled(std::move(draft));
 }
 
 }  // namespace itemsets

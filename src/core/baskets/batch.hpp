@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "core/baskets/names.hpp"
+#include "core/baskets/dictionary.hpp"
 #include "core/baskets/utility.hpp"
 
 namespace itemsets {
@@ -45,10 +45,14 @@ Vector<Count> item_supports(const Batch& batch);
 
 void check_line_count(size_t lines);
 
+// Brings together, in key order, the runs of a draft's lines that share a key. `keys` ranks those of the
+// runs.
+void group_runs(Batch& draft, Ranking keys);
+
 // Lines of one key and item become one line.
 Batch canonical(Batch draft);
 
-// The batches have keys of one kind and items of one kind.
+// The batches are canonical, with keys of one kind and items of one kind.
 Batch merged(Vector<Batch> batches);
 
 }  // namespace itemsets

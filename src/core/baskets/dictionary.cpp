@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/baskets/sort_names.hpp"
 #include "core/runtime/threads.hpp"
 
 namespace itemsets {
@@ -27,28 +28,25 @@ Ranking rank_by_table(const Vector<int64_t>& integers, int64_t lowest, size_t ra
 }
 
 Ranking rank_by_sorting(const Names& names) {
-  struct Entry {
-    int64_t order;
-    uint32_t index;
-  };
-  Vector<Entry> entries(names.size());
-  for (uint32_t index = 0; index < names.size(); ++index) entries[index] = {names.orders()[index], index};
-  std::ranges::sort(entries, [&](const Entry& left, const Entry& right) {
-    checkpoint();
-    return left.order != right.order ? left.order < right.order : names[left.index] < names[right.index];
-  });
+  const Vector<SortedName> sorted = sort_names(names);
   Ranking ranking{Names(names.kind()), Vector<uint32_t>(names.size())};
-  ranking.distinct.reserve(names.size());
-  for (size_t at = 0; at < entries.size(); ++at) {
-    checkpoint(at);
-    const Name name = names[entries[at].index];
-    if (at == 0 || name != names[entries[at - 1].index]) ranking.distinct.push_back(name);
-    ranking.rank_of[entries[at].index] = ranking.distinct.size() - 1;
+  ranking.distinct.reserve(names.size(), names.text_bytes());
+  for (const SortedName& name : sorted) {
+    checkpoint();
+    if (!name.repeats) ranking.distinct.push_back(names[name.place]);
+    ranking.rank_of[name.place] = ranking.distinct.size() - 1;
   }
   return ranking;
 }
 
 }  // namespace
+
+uint32_t Dictionary::add(int64_t order, std::string_view text, uint64_t word) {
+  const uint32_t number = names_.size();
+  names_.push_back({order, text});
+  entries_.insert({word, number});
+  return number;
+}
 
 Ranking rank_names(const Names& names, bool repeat_often) {
   if (names.kind() == NameKind::integer && names.size() > 0) {
@@ -63,9 +61,13 @@ Ranking rank_names(const Names& names, bool repeat_often) {
     checkpoint(index);
     numbers[index] = dictionary.intern(names[index]);
   }
-  Ranking ranking = rank_by_sorting(dictionary.names());
-  for (uint32_t& number : numbers) number = ranking.rank_of[number];
-  ranking.rank_of = std::move(numbers);
+  return rank_names(dictionary.names(), std::move(numbers));
+}
+
+Ranking rank_names(const Names& names, Vector<uint32_t> places) {
+  Ranking ranking = rank_by_sorting(names);
+  for (uint32_t& place : places) place = ranking.rank_of[place];
+  ranking.rank_of = std::move(places);
   return ranking;
 }
 

@@ -7,23 +7,8 @@
 namespace itemsets {
 namespace {
 
-// Seven bytes, so that the order is never negative.
-int64_t text_order(std::string_view text) {
-  const size_t length = std::min<size_t>(text.size(), 7);
-  int64_t order = 0;
-  for (size_t at = 0; at < length; ++at) order = order << 8 | static_cast<uint8_t>(text[at]);
-  return order << 8 * (7 - length);
-}
-
 bool is_special_numeric(std::string_view text) {
   return text == "NaN" || text == "Infinity" || text == "-Infinity";
-}
-
-// The signed length of the whole part: numerics of one order compare as their text does.
-int64_t numeric_order(std::string_view text) {
-  const auto length = is_special_numeric(text) ? std::numeric_limits<int64_t>::max()
-                                               : static_cast<int64_t>(std::min(text.find('.'), text.size()));
-  return text.starts_with('-') ? -length : length;
 }
 
 std::optional<std::string> plain_numeric(std::string_view written) {
@@ -46,8 +31,11 @@ std::optional<std::string> plain_numeric(std::string_view written) {
 
 }  // namespace
 
-Name name_of(NameKind kind, std::string_view text) {
-  return {kind == NameKind::numeric ? numeric_order(text) : text_order(text), text};
+// The signed length of the whole part: numerics of one order compare as their text does.
+int64_t numeric_order(std::string_view text) {
+  const auto length = is_special_numeric(text) ? std::numeric_limits<int64_t>::max()
+                                               : static_cast<int64_t>(std::min(text.find('.'), text.size()));
+  return text.starts_with('-') ? -length : length;
 }
 
 std::optional<Name> parse_name(NameKind kind, std::string_view written, std::string& storage) {
@@ -71,6 +59,12 @@ void Names::push_text(std::string_view text) {
   text_.resize(begin + text.size());
   std::ranges::copy(text, text_.data() + begin);
   ends_.push_back(text_.size());
+}
+
+void Names::append(const Names& others) {
+  for (const size_t end : others.ends_) ends_.push_back(text_.size() + end);
+  orders_.insert(orders_.end(), others.orders_.begin(), others.orders_.end());
+  text_.insert(text_.end(), others.text_.begin(), others.text_.end());
 }
 
 bool Names::is_ascending() const {

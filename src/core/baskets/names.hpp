@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,8 +37,45 @@ struct NameHash {
   }
 };
 
+template <class T>
+T load_bytes(const char* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+// The first eight bytes as they lie in memory, padded with zeros.
+inline uint64_t leading_word(std::string_view text) {
+  const size_t size = text.size();
+  const auto part = [&]<class T>(T, size_t at) {
+    return uint64_t{load_bytes<T>(text.data() + at)} << 8 * at;
+  };
+  if (size >= sizeof(uint64_t)) return part(uint64_t{}, 0);
+  if (size >= sizeof(uint32_t)) return part(uint32_t{}, 0) | part(uint32_t{}, size - sizeof(uint32_t));
+  return size == 0 ? 0 : part(uint8_t{}, 0) | part(uint8_t{}, size / 2) | part(uint8_t{}, size - 1);
+}
+
+// As ==, but without a call for the sizes of most codes and of uuids.
+inline bool same_text(std::string_view left, std::string_view right) {
+  const size_t last_word = left.size() - sizeof(uint64_t);
+  if (left.size() != right.size() || last_word > sizeof(uint64_t)) return left == right;
+  const auto difference = [&](size_t at) {
+    return load_bytes<uint64_t>(left.data() + at) ^ load_bytes<uint64_t>(right.data() + at);
+  };
+  return (difference(0) | difference(last_word)) == 0;
+}
+
+// Not eight, so that the order of a text is never negative.
+inline constexpr size_t text_order_bytes = 7;
+
+inline int64_t text_order(uint64_t leading) { return static_cast<int64_t>(__builtin_bswap64(leading) >> 8); }
+
+int64_t numeric_order(std::string_view text);
+
 // Views `text`, which is already in the kind's own form. Not for integers.
-Name name_of(NameKind kind, std::string_view text);
+inline Name name_of(NameKind kind, std::string_view text) {
+  return {kind == NameKind::numeric ? numeric_order(text) : text_order(leading_word(text)), text};
+}
 
 // Reads a name as a user may write it ("007", "1.50"), into `storage`. Nothing if no name is written so.
 std::optional<Name> parse_name(NameKind kind, std::string_view written, std::string& storage);
@@ -63,14 +101,17 @@ class Names {
   }
   std::string text(size_t index) const { return to_text(kind_, (*this)[index]); }
 
-  void reserve(size_t count) {
+  void reserve(size_t count, size_t text_bytes = 0) {
     orders_.reserve(count);
-    if (kind_ != NameKind::integer) ends_.reserve(count);
+    if (kind_ == NameKind::integer) return;
+    ends_.reserve(count);
+    text_.reserve(text_bytes);
   }
   void push_back(Name name) {
     if (kind_ != NameKind::integer) push_text(name.text);
     orders_.push_back(name.order);
   }
+  void append(const Names& others);
 
   bool is_ascending() const;
   // For an ascending list.
@@ -79,7 +120,7 @@ class Names {
   bool operator==(const Names&) const = default;
 
  private:
-  void push_text(std::string_view text);
+  [[gnu::noinline]] void push_text(std::string_view text);
 
   NameKind kind_ = NameKind::integer;
   Vector<int64_t> orders_;
