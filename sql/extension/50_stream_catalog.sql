@@ -60,11 +60,13 @@ CREATE TABLE itemsets.stream_progress (
   frozen text[] NOT NULL DEFAULT '{}'     -- the past windows that are kept, oldest first
 );
 
+-- src/stream/ranked.cpp and details.cpp fill these three by position.
 CREATE TYPE itemsets._ranked AS (
-  rank int, itemset text, label text, size int, utility numeric, support bigint, utility_share float8,
-  support_share float8, lift float8, previous_rank int, min_support float8, exact boolean, items text[]);
+  rank int, itemset text, utility numeric, support bigint, utility_share float8, support_share float8, lift float8,
+  previous_rank int, size int, min_support float8, exact boolean);
 
-CREATE TYPE itemsets._member AS (rank int, itemset text, item text, utility numeric, confidence float8);
+-- The arrays follow the itemset's items.
+CREATE TYPE itemsets._split AS (rank int, itemset text, utilities numeric[], confidences float8[]);
 
 CREATE TYPE itemsets._statistics AS (
   basket_count bigint, closed_itemsets float8, mean_support float8, stddev_support float8,
@@ -83,7 +85,7 @@ CREATE TABLE itemsets.stream_answers (
   computed_at timestamptz NOT NULL,
   digest numeric NOT NULL,     -- of the batches that were mined
   top_k itemsets._ranked[],
-  top_k_items itemsets._member[],
+  top_k_items itemsets._split[],
   stats itemsets._statistics[],
   events itemsets._ranked[]
 );
@@ -113,7 +115,8 @@ CREATE TABLE itemsets.stream_batches (
   group_key text,
   digest bigint NOT NULL,
   patches int NOT NULL,  -- since it was last read whole
-  compressed boolean NOT NULL DEFAULT false,
+  in_pieces boolean NOT NULL,  -- patched while it was the newest, so merged once it is not
+  outline itemsets.baskets NOT NULL,  -- of its keys
   baskets itemsets.baskets NOT NULL,
   PRIMARY KEY (id, batch_id)
 );
@@ -123,7 +126,7 @@ CREATE TABLE itemsets.stream_log (id bigint NOT NULL, keys bytea NOT NULL) WITH 
 CREATE INDEX ON itemsets.stream_log (id);
 
 ALTER TABLE itemsets.stream_log ALTER keys SET STORAGE PLAIN, REPLICA IDENTITY FULL;
-ALTER TABLE itemsets.stream_batches ALTER baskets SET STORAGE EXTERNAL;
+ALTER TABLE itemsets.stream_batches ALTER baskets SET STORAGE EXTERNAL, ALTER outline SET STORAGE MAIN;
 ALTER TABLE itemsets.stream_answers REPLICA IDENTITY FULL, ALTER top_k SET STORAGE EXTERNAL,
   ALTER top_k_items SET STORAGE EXTERNAL, ALTER events SET STORAGE EXTERNAL;
 

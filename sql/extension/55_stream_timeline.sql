@@ -98,11 +98,14 @@ BEGIN
 END $$;
 
 -- Whether a B-tree index begins with the expression.
-CREATE FUNCTION itemsets._is_indexed(table_id regclass, expression text) RETURNS boolean LANGUAGE sql STABLE AS $$
-  SELECT EXISTS (SELECT FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid JOIN pg_am m ON m.oid = c.relam
-                 WHERE i.indrelid = table_id AND i.indisvalid AND m.amname = 'btree'
-                   AND btrim(pg_get_indexdef(i.indexrelid, 1, false), '()') = btrim(expression, '()'))
-$$;
+CREATE FUNCTION itemsets._is_indexed(table_id regclass, expression text) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM pg_index i
+                 WHERE i.indrelid = table_id AND i.indisvalid
+                   AND pg_index_column_has_property(i.indexrelid, 1, 'orderable')
+                   AND btrim(pg_get_indexdef(i.indexrelid, 1, false), '()') = btrim(expression, '()'));
+END $$;
 
 -- Each distinct value of order_by is a batch.
 CREATE FUNCTION itemsets._value_timeline(s itemsets.stream_definitions, reach int, clock timestamptz)

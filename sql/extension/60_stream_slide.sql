@@ -4,12 +4,23 @@
 --
 -- The planner cannot know how long an array is, so functions that join arrays forbid nested loops.
 
-CREATE TYPE itemsets._batch AS (place int, group_key text, digest bigint, patches int, baskets itemsets.baskets);
+-- A stored batch has its batch_id, and any other its baskets.
+CREATE TYPE itemsets._batch AS (
+  place int, group_key text, digest bigint, patches int, in_pieces boolean, batch_id bigint, baskets itemsets.baskets);
+
+CREATE FUNCTION itemsets._joined(id bigint, batches itemsets._batch[]) RETURNS itemsets.baskets
+AS 'MODULE_PATHNAME', 'itemsets_joined' LANGUAGE c STABLE STRICT;
+CREATE FUNCTION itemsets._packed(baskets itemsets.baskets, all_as_one boolean) RETURNS itemsets.baskets
+AS 'MODULE_PATHNAME', 'itemsets_packed' LANGUAGE c IMMUTABLE STRICT;
+CREATE FUNCTION itemsets._key_outline(baskets itemsets.baskets) RETURNS itemsets.baskets
+AS 'MODULE_PATHNAME', 'itemsets_key_outline' LANGUAGE c IMMUTABLE STRICT;
+CREATE FUNCTION itemsets._holds_any(baskets itemsets.baskets, outline itemsets.baskets, keys itemsets.baskets)
+RETURNS boolean AS 'MODULE_PATHNAME', 'itemsets_holds_any' LANGUAGE c IMMUTABLE STRICT;
 
 CREATE TYPE itemsets._slide AS (
   timeline itemsets._timeline,
   windows int[],           -- to be computed, each by the place of its last batch, oldest first
-  kept bigint[],           -- stored batches that are still right
+  kept itemsets._batch[],  -- stored batches that are still right
   fresh itemsets._batch[],  -- the others
   history text[],          -- for a refresh
   fingerprint bigint,      -- for a refresh
@@ -31,7 +42,7 @@ CREATE FUNCTION itemsets._read_batches(s itemsets.stream_definitions, bounds tex
                                        parameter text[] DEFAULT '{}')
 RETURNS SETOF itemsets._batch LANGUAGE plpgsql STABLE AS $$
 BEGIN
-  RETURN QUERY SELECT place, group_key, itemsets._digest(baskets), 0, baskets
+  RETURN QUERY SELECT place, group_key, itemsets._digest(baskets), 0, false, NULL::bigint, baskets
   FROM itemsets._query_as(itemsets._owner(s.id), s.search_path, format(
     'SELECT place, %s, baskets
      FROM (SELECT width_bucket(order_by, %L::%s[]) + 1 AS place, group_key,
@@ -107,9 +118,10 @@ END $$;
 
 -- Takes the changed baskets out of the stored batches at `places`, and puts them back as they now are.
 CREATE FUNCTION itemsets._patch(s itemsets.stream_definitions, bounds text[], places int[], c itemsets._changes,
-                                OUT kept bigint[], OUT fresh itemsets._batch[])
+                                for_refresh boolean, OUT kept itemsets._batch[], OUT fresh itemsets._batch[])
 LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
 DECLARE
+  newest int := cardinality(bounds) - 1;
   added itemsets._batch[];
 BEGIN
   IF c.keys IS NOT NULL THEN
@@ -121,12 +133,15 @@ BEGIN
     WHERE b.id = s.id AND p.place IN (SELECT unnest(places))
   ), paired AS MATERIALIZED (
     SELECT coalesce(o.place, a.place) AS place, coalesce(o.group_key, a.group_key) AS group_key, o.batch_id,
-           coalesce(o.patches + 1, 0) AS patches, o.baskets AS old, a.baskets AS new,
-           a.place IS NOT NULL OR coalesce(itemsets.shares_baskets(o.baskets, c.keys), false) AS changed
+           o.digest, coalesce(o.patches + 1, 0) AS patches, o.in_pieces, o.baskets AS old, a.baskets AS new,
+           a.place IS NOT NULL OR (for_refresh AND o.in_pieces AND o.place < newest)
+             OR coalesce(itemsets._holds_any(o.baskets, o.outline, c.keys), false) AS changed
     FROM stored o FULL JOIN unnest(added) a ON o.place = a.place AND ARRAY[o.group_key] = ARRAY[a.group_key]
   )
-  SELECT ARRAY(SELECT batch_id FROM paired WHERE NOT changed),
-         ARRAY(SELECT (place, group_key, itemsets._digest(merged), patches, merged)::itemsets._batch
+  SELECT ARRAY(SELECT (place, group_key, digest, NULL, NULL, batch_id, NULL)::itemsets._batch
+               FROM paired WHERE NOT changed),
+         ARRAY(SELECT (place, group_key, itemsets._digest(merged), patches,
+                       patches > 0 AND (in_pieces OR place = newest), NULL, merged)::itemsets._batch
                FROM paired, LATERAL (SELECT itemsets.collect(part) AS merged
                                      FROM (VALUES (itemsets.without_baskets(old, c.keys)), (new)) v(part)
                                      WHERE changed) m
@@ -166,7 +181,7 @@ BEGIN
                                        WHERE id = s.id AND for_refresh AND patches >= most_patches) AS is_stored
         FROM itemsets._spans(s, t.bounds) WHERE place >= itemsets._first_place(s, slide.windows[1])) p;
   IF reusable IS NOT NULL THEN
-    SELECT kept, fresh INTO slide.kept, slide.fresh FROM itemsets._patch(s, t.bounds, reusable, changes);
+    SELECT kept, fresh INTO slide.kept, slide.fresh FROM itemsets._patch(s, t.bounds, reusable, changes, for_refresh);
   END IF;
   IF missing IS NOT NULL THEN
     slide.fresh := slide.fresh || ARRAY(
@@ -208,21 +223,9 @@ END $$;
 
 -- The window that ends with the batch at `last_place`, by group. An ungrouped stream always has its one row.
 CREATE FUNCTION itemsets._window(s itemsets.stream_definitions, slide itemsets._slide, last_place int)
-RETURNS TABLE (group_key text, digest numeric, baskets itemsets.baskets)
-LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
-DECLARE
-  first_place int := itemsets._first_place(s, last_place);
-  bounds text[] := (slide.timeline).bounds[first_place : last_place + 1];
-BEGIN
-  RETURN QUERY
-  SELECT batch.group_key, sum(batch.digest), itemsets.collect(batch.baskets ORDER BY batch.place)
-  FROM (SELECT p.place + first_place - 1 AS place, b.group_key, b.digest, b.baskets
-        FROM itemsets.stream_batches b JOIN itemsets._spans(s, bounds) p USING (span)
-        WHERE b.id = s.id AND b.batch_id IN (SELECT unnest(slide.kept))
-        UNION ALL
-        SELECT f.place, f.group_key, f.digest, f.baskets FROM unnest(slide.fresh) f
-        WHERE f.place BETWEEN first_place AND last_place
-        UNION ALL
-        SELECT 0, NULL, 0, NULL WHERE s.group_by IS NULL) batch
-  GROUP BY batch.group_key;
-END $$;
+RETURNS TABLE (group_key text, digest numeric, batches itemsets._batch[]) LANGUAGE sql STABLE AS $$
+  SELECT (b).group_key, coalesce(sum((b).digest), 0), array_agg(b)
+  FROM (SELECT unnest(slide.kept || slide.fresh) UNION ALL SELECT NULL WHERE s.group_by IS NULL) batch(b)
+  WHERE coalesce((b).place BETWEEN itemsets._first_place(s, last_place) AND last_place, true)
+  GROUP BY 1
+$$;

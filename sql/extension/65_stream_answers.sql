@@ -1,31 +1,23 @@
 
 -- Streams: from batches to the rows of the views.
 
-CREATE FUNCTION itemsets._limited(s itemsets.stream_definitions, b itemsets.baskets) RETURNS itemsets.baskets
-LANGUAGE sql IMMUTABLE
-RETURN CASE WHEN s.max_basket_size IS NULL THEN b ELSE itemsets.limit_basket_size(b, s.max_basket_size) END;
-
-CREATE FUNCTION itemsets._as_ranked(t itemsets.itemset, min_support float8 DEFAULT NULL, exact boolean DEFAULT NULL)
-RETURNS itemsets._ranked LANGUAGE sql STABLE
-RETURN (t.rank, t.items::text, array_to_string(t.items, ' + '), cardinality(t.items), t.utility, t.support,
-        t.utility_share, t.support_share, t.lift, NULL, min_support, exact, t.items)::itemsets._ranked;
-
+CREATE FUNCTION itemsets._ranked_top_k(itemsets.baskets, bigint, int, int, float8, numeric, numeric, text[], text[],
+                                       boolean, boolean) RETURNS itemsets._ranked[]
+AS 'MODULE_PATHNAME', 'itemsets_ranked_top_k' LANGUAGE c STABLE;
 CREATE FUNCTION itemsets._with_previous(list itemsets._ranked[], previous itemsets._ranked[])
-RETURNS itemsets._ranked[] LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
-BEGIN
-  IF list IS NULL THEN RETURN NULL; END IF;
-  RETURN ARRAY(
-    SELECT (t.rank, t.itemset, t.label, t.size, t.utility, t.support, t.utility_share, t.support_share, t.lift,
-            p.rank, t.min_support, t.exact, t.items)::itemsets._ranked
-    FROM unnest(list) t LEFT JOIN unnest(previous) p USING (itemset) ORDER BY t.rank);
-END $$;
+RETURNS itemsets._ranked[] AS 'MODULE_PATHNAME', 'itemsets_with_previous' LANGUAGE c STABLE;
+CREATE FUNCTION itemsets._details(
+  baskets itemsets.baskets, series text, top_k itemsets._ranked[], stats_min_support float8, events_threshold text,
+  events_k bigint, OUT top_k_items itemsets._split[], OUT stats itemsets._statistics[], OUT events itemsets._ranked[])
+AS 'MODULE_PATHNAME', 'itemsets_details' LANGUAGE c STABLE;
+CREATE FUNCTION itemsets._plain_label(itemset text) RETURNS text
+AS 'MODULE_PATHNAME', 'itemsets_plain_label' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 
 CREATE FUNCTION itemsets._top_k(s itemsets.stream_definitions, b itemsets.baskets) RETURNS itemsets._ranked[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-  RETURN ARRAY(SELECT itemsets._as_ranked(t) FROM itemsets.top_k(
-    b, s.k, s.min_size, s.max_size, s.min_support, s.min_support_share, s.min_utility, s.containing, s.excluding,
-    s.closed, s.with_ties) t);
+  RETURN itemsets._ranked_top_k(b, s.k, s.min_size, s.max_size, s.min_support, s.min_support_share, s.min_utility,
+                                s.containing, s.excluding, s.closed, s.with_ties);
 END $$;
 
 -- Until the engine returns. Every session must get the same statistics, whatever it or its role has set.
@@ -40,53 +32,54 @@ BEGIN
     (SELECT boot_val FROM pg_settings WHERE name = wanted)), true);
 END $$;
 
-CREATE FUNCTION itemsets._stats(s itemsets.stream_definitions, b itemsets.baskets) RETURNS itemsets._statistics[]
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-  IF s.stats_min_support IS NULL THEN RETURN '{}'; END IF;
-  IF b IS NULL THEN
-    RETURN ARRAY[(0, 0, NULL, NULL, NULL, NULL, 0, 0, 0, NULL, true, NULL, 0, 0)::itemsets._statistics];
-  END IF;
-  RETURN ARRAY(SELECT ROW(t.*, d.line_count, d.utility)::itemsets._statistics
-               FROM itemsets.support_stats(b, s.stats_min_support) t, itemsets.describe(b) d);
-END $$;
-
--- The threshold comes from the statistics at hand, since counting them is the costly part of itemsets.events.
-CREATE FUNCTION itemsets._events(s itemsets.stream_definitions, b itemsets.baskets, stats itemsets._statistics)
-RETURNS itemsets._ranked[] LANGUAGE plpgsql STABLE AS $$
+-- Fills in those parts of an answer.
+CREATE FUNCTION itemsets._mined(s itemsets.stream_definitions, a itemsets.stream_answers, parts text[],
+                                b itemsets.baskets)
+RETURNS itemsets.stream_answers LANGUAGE plpgsql STABLE AS $$
 DECLARE
-  threshold float8 := CASE s.events_threshold WHEN 'low' THEN stats.low_threshold
-                        WHEN 'mean' THEN stats.mean_support ELSE stats.high_threshold END;
+  details record;
 BEGIN
-  IF threshold IS NULL THEN RETURN '{}'; END IF;
-  RETURN ARRAY(SELECT itemsets._as_ranked(t, threshold, stats.exact)
-               FROM itemsets.closed(b, s.events_k, greatest(threshold, s.stats_min_support)) t);
+  IF parts && '{top_k, top_k_items}' AND a.top_k IS NULL THEN a.top_k := itemsets._top_k(s, b); END IF;
+  IF parts = '{top_k}' THEN RETURN a; END IF;
+  details := itemsets._details(
+    b, ROW(s.id, a.group_key)::text, CASE WHEN parts && '{top_k_items}' THEN a.top_k END,
+    CASE WHEN parts && '{stats, events}' THEN s.stats_min_support END,
+    CASE WHEN parts && '{events}' THEN s.events_threshold END, s.events_k);
+  a.top_k_items := coalesce(details.top_k_items, a.top_k_items);
+  a.stats := coalesce(details.stats, a.stats);
+  a.events := coalesce(details.events, a.events);
+  RETURN a;
 END $$;
 
 -- Fills in the wanted parts of one group's answer: from `same`, an answer for the same baskets, or by mining.
 CREATE FUNCTION itemsets._answer(s itemsets.stream_definitions, a itemsets.stream_answers, parts text[],
-                                 key text, digest numeric, b itemsets.baskets,
+                                 key text, digest numeric, batches itemsets._batch[],
                                  same itemsets.stream_answers, previous itemsets.stream_answers)
 RETURNS itemsets.stream_answers LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  lacking text[];
 BEGIN
   a.group_key := key;
   a.digest := digest;
-  b := itemsets._limited(s, b);
-  IF parts && '{top_k, top_k_items}' THEN
-    a.top_k := coalesce(same.top_k, itemsets._top_k(s, b));
-    IF coalesce(same.top_k, previous.top_k) IS NOT NULL THEN
-      a.top_k := itemsets._with_previous(a.top_k, previous.top_k);
-    END IF;
+  IF s.stats_min_support IS NULL THEN
+    same.stats := '{}';
+    same.events := '{}';
   END IF;
-  IF parts && '{top_k_items}' THEN
-    a.top_k_items := coalesce(same.top_k_items, ARRAY(
-      SELECT (t.rank, t.itemset, i.item, i.utility, i.confidence)::itemsets._member
-      FROM unnest(a.top_k) t, itemsets.inspect(b, t.items) i));
+  IF parts && '{top_k, top_k_items}' THEN a.top_k := same.top_k; END IF;
+  IF parts && '{top_k_items}' THEN a.top_k_items := same.top_k_items; END IF;
+  IF parts && '{stats, events}' THEN a.stats := same.stats; END IF;
+  IF parts && '{events}' THEN a.events := same.events; END IF;
+  lacking := array_remove(ARRAY[CASE WHEN parts && '{top_k}' AND a.top_k IS NULL THEN 'top_k' END,
+                                CASE WHEN parts && '{top_k_items}' AND a.top_k_items IS NULL THEN 'top_k_items' END,
+                                CASE WHEN parts && '{stats}' AND a.stats IS NULL THEN 'stats' END,
+                                CASE WHEN parts && '{events}' AND a.events IS NULL THEN 'events' END], NULL);
+  IF lacking <> '{}' THEN
+    a := itemsets._mined(s, a, lacking, itemsets.limit_basket_size(itemsets._joined(s.id, batches), s.max_basket_size));
   END IF;
-  IF parts && '{stats, events}' THEN a.stats := coalesce(same.stats, itemsets._stats(s, b)); END IF;
-  IF parts && '{events}' THEN
-    a.events := itemsets._with_previous(coalesce(same.events, itemsets._events(s, b, a.stats[1])), previous.events);
+  IF same.top_k IS NOT NULL OR previous.top_k IS NOT NULL THEN
+    a.top_k := itemsets._with_previous(a.top_k, previous.top_k);
   END IF;
+  a.events := itemsets._with_previous(a.events, previous.events);
   RETURN a;
 END $$;
 
@@ -122,7 +115,7 @@ BEGIN
 
     -- A whole stored answer may be megabytes, so it is fetched only once it is known to match.
     latest := ARRAY(
-      SELECT itemsets._answer(s, header, wanted, w.group_key, w.digest, w.baskets,
+      SELECT itemsets._answer(s, header, wanted, w.group_key, w.digest, w.batches,
                               (SELECT a FROM itemsets.stream_answers a WHERE a.ctid = same.ctid), previous)
       FROM itemsets._window(s, slide, place) w
       LEFT JOIN itemsets.stream_answers same ON same.id = s.id AND NOT same.frozen AND same.digest = w.digest
@@ -138,9 +131,11 @@ CREATE FUNCTION itemsets._history(s itemsets.stream_definitions, slide itemsets.
 LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
 DECLARE
   bounds text[] := (slide.timeline).bounds;
-  history text[] := (SELECT frozen FROM itemsets.stream_progress WHERE id = s.id);
-  current_place int := cardinality(history) + 1;
+  history text[];
+  current_place int;
 BEGIN
+  IF s.keep_history = 1 THEN RETURN '{}'; END IF;
+  SELECT frozen, cardinality(frozen) + 1 INTO history, current_place FROM itemsets.stream_progress WHERE id = s.id;
   IF slide.windows <> '{}' THEN
     history := itemsets._sorted(s, history || ARRAY(SELECT span[1] FROM itemsets._spans(s, bounds)
                                                     WHERE place IN (SELECT unnest(slide.windows))));
@@ -199,7 +194,7 @@ BEGIN
   wanted := (itemsets._texts(s, format('SELECT ARRAY[%s]', itemsets._as_text('$1[1]::' || s.group_type, s.group_type)),
                              ARRAY[wanted]))[1];
   slide := itemsets._slide_of(s, 1);
-  RETURN (SELECT itemsets._limited(s, itemsets.collect(w.baskets))
+  RETURN (SELECT itemsets.limit_basket_size(itemsets.collect(itemsets._joined(s.id, w.batches)), s.max_basket_size)
           FROM unnest(slide.windows) place, itemsets._window(s, slide, place) w
           WHERE wanted IS NULL OR w.group_key = wanted);
 END $$;
@@ -224,7 +219,8 @@ BEGIN
     FULL JOIN itemsets._read_batches(s, bounds, itemsets._in_range(s, bounds[1], bounds[2])) plain
       ON ARRAY[plain.group_key] = ARRAY[w.group_key]
     WHERE itemsets._with_previous(a.top_k, NULL)
-      IS DISTINCT FROM itemsets._top_k(s, itemsets._limited(s, plain.baskets))
-       OR EXISTS (SELECT FROM itemsets.lines(w.baskets) ours FULL JOIN itemsets.lines(plain.baskets) theirs
-                  USING (basket, item) WHERE ours.utility IS DISTINCT FROM theirs.utility));
+      IS DISTINCT FROM itemsets._top_k(s, itemsets.limit_basket_size(plain.baskets, s.max_basket_size))
+       OR EXISTS (SELECT FROM itemsets.lines(itemsets._joined(s.id, w.batches)) ours
+                  FULL JOIN itemsets.lines(plain.baskets) theirs USING (basket, item)
+                  WHERE ours.utility IS DISTINCT FROM theirs.utility));
 END $$;

@@ -51,33 +51,24 @@ DECLARE
   bounds text[] := (slide.timeline).bounds[first_place:];
 BEGIN
   DELETE FROM itemsets.stream_batches
-  WHERE id = s.id AND (batch_id NOT IN (SELECT unnest(slide.kept))
-                       OR span NOT IN (SELECT span FROM itemsets._spans(s, bounds)));
-  INSERT INTO itemsets.stream_batches (id, span, group_key, digest, patches, baskets)
-  SELECT s.id, p.span, f.group_key, f.digest, f.patches, f.baskets
+  WHERE id = s.id AND batch_id NOT IN (SELECT k.batch_id FROM unnest(slide.kept) k WHERE k.place >= first_place);
+  INSERT INTO itemsets.stream_batches (id, span, group_key, digest, patches, in_pieces, outline, baskets)
+  SELECT s.id, p.span, f.group_key, f.digest, f.patches, f.in_pieces, itemsets._key_outline(f.baskets), f.baskets
   FROM unnest(slide.fresh) f JOIN itemsets._spans(s, bounds) p ON p.place = f.place - first_place + 1;
   RETURN bounds;
 END $$;
 
--- Compresses the batches that are no longer filling. Links come from the whole window, and finding them costs
--- more than a slide, so it waits until they make up a quarter of it.
-CREATE FUNCTION itemsets._compress_batches(stream bigint, bounds text[]) RETURNS void LANGUAGE plpgsql AS $$
+-- The fresh batches as they will be stored. The miner knows a batch by its bytes, so this comes before mining.
+CREATE FUNCTION itemsets._packed_batches(s itemsets.stream_definitions, slide itemsets._slide)
+RETURNS itemsets._batch[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-  filling text[] := ARRAY[bounds[cardinality(bounds) - 1]];
-  due record;
-  whole itemsets.baskets;
+  newest int := cardinality((slide.timeline).bounds) - 1;
 BEGIN
-  FOR due IN
-    SELECT group_key, array_agg(batch_id) FILTER (WHERE is_due) AS batches
-    FROM (SELECT *, NOT compressed AND span[:1] <> filling AND pg_column_size(baskets) >= 2048 AS is_due
-          FROM itemsets.stream_batches WHERE id = stream) b
-    GROUP BY group_key HAVING 4 * count(*) FILTER (WHERE is_due) >= count(*)
-  LOOP
-    SELECT itemsets.collect(baskets) INTO whole FROM itemsets.stream_batches
-    WHERE id = stream AND group_key IS NOT DISTINCT FROM due.group_key;
-    UPDATE itemsets.stream_batches SET baskets = itemsets.compress(baskets, whole), compressed = true
-    WHERE id = stream AND batch_id = ANY (due.batches);
-  END LOOP;
+  RETURN ARRAY(
+    SELECT (place, group_key, digest, patches, in_pieces AND place = newest, NULL,
+            CASE WHEN place < itemsets._first_place(s, newest) THEN baskets
+                 ELSE itemsets._packed(baskets, in_pieces AND place < newest) END)::itemsets._batch
+    FROM unnest(slide.fresh));
 END $$;
 
 -- The stream must be locked.
@@ -99,9 +90,9 @@ BEGIN
     IF slide.windows IS NULL THEN RETURN; END IF;
   END;
 
+  slide.fresh := itemsets._packed_batches(s, slide);
   PERFORM itemsets._store_answers(s, slide);
   stored_bounds := itemsets._store_batches(s, slide);
-  PERFORM itemsets._compress_batches(s.id, stored_bounds);
   PERFORM itemsets._delete_log_rows(slide.log_rows);
   UPDATE itemsets.stream_states
   SET fingerprint = slide.fingerprint, bounds = stored_bounds, open_baskets = (slide.timeline).open_baskets,

@@ -125,13 +125,13 @@ CREATE FUNCTION itemsets._view_query(s itemsets.stream_definitions, kind text) R
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
   part text := replace(kind, '_history', '');
-  element regclass := CASE part WHEN 'top_k_items' THEN 'itemsets._member' WHEN 'stats' THEN 'itemsets._statistics'
+  element regclass := CASE part WHEN 'top_k_items' THEN 'itemsets._split' WHEN 'stats' THEN 'itemsets._statistics'
                                 ELSE 'itemsets._ranked' END;
-  label text := CASE WHEN itemsets._label(s, 'i.item') = 'i.item' THEN 'label' ELSE format(
-    '(SELECT string_agg(%s, '' + '' ORDER BY i.place) FROM unnest(r.items) WITH ORDINALITY i(item, place)) AS label',
+  label text := CASE WHEN itemsets._label(s, 'i.item') = 'i.item' THEN 'itemsets._plain_label(itemset)' ELSE format(
+    '(SELECT string_agg(%s, '' + '' ORDER BY i.place) FROM unnest(r.itemset::text[]) WITH ORDINALITY i(item, place))',
     itemsets._label(s, 'i.item')) END;
-  ranked text := format('rank, itemset, %s, size, utility, support, utility_share, support_share, lift, previous_rank',
-                        label);
+  ranked text := format(
+    'rank, itemset, %s AS label, size, utility, support, utility_share, support_share, lift, previous_rank', label);
   names text;
   stored text;
 BEGIN
@@ -141,14 +141,16 @@ BEGIN
   RETURN format(
     'SELECT group_key, window_start, window_end, is_full, computed_at, %s
      FROM itemsets._read(%s, (SELECT %I FROM %s), %3$L)
-       r(group_key %5$s, window_start %6$s, window_end %6$s, is_full boolean, computed_at timestamptz, %7$s)',
+       r(group_key %5$s, window_start %6$s, window_end %6$s, is_full boolean, computed_at timestamptz, %7$s) %8$s',
     CASE part
       WHEN 'top_k' THEN ranked
       WHEN 'events' THEN ranked || ', min_support, exact, previous_rank IS NULL AS is_new'
       WHEN 'stats' THEN names
       ELSE format('rank, itemset, item::%s AS item, %s AS label, utility, confidence',
-                  s.item_type, itemsets._label(s, 'r.item')) END,
-    s.id, kind, itemsets._key(s.id), s.group_type, s.order_type, stored);
+                  s.item_type, itemsets._label(s, 'i.item')) END,
+    s.id, kind, itemsets._key(s.id), s.group_type, s.order_type, stored,
+    CASE part WHEN 'top_k_items'
+      THEN ', unnest(r.itemset::text[], r.utilities, r.confidences) i(item, utility, confidence)' END);
 END $$;
 
 CREATE FUNCTION itemsets._comment_on(view_id regclass, kind text, stream_name text) RETURNS void

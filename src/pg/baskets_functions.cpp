@@ -110,18 +110,16 @@ SQL_FUNCTION(itemsets_without_baskets) {
 SQL_FUNCTION(itemsets_shares_baskets) {
   const ByteSpan one = bytes_of(PG_GETARG_DATUM(0));
   const ByteSpan other = bytes_of(PG_GETARG_DATUM(1));
-  PG_RETURN_BOOL(guard_limited([&] { return shares_baskets(Value(one), Value(other)); }));
+  PG_RETURN_BOOL(guard_limited([&] { return holds_any(Value(one), keys_of(Value(other))); }));
 }
 
 SQL_FUNCTION(itemsets_inspect) {
   return return_inspection(fcinfo, [&](const Batch& batch, const Inspection& inspection) {
-    const auto support = static_cast<double>(inspection.baskets.size());
     add_rows(fcinfo, inspection.items.size(), [&](size_t index, Row& row) {
       const ItemShare& share = inspection.items[index];
       row.add(text_datum(share.item))
           .add(numeric_datum(share.utility, batch.decimals))
-          .add(Float8GetDatum(support / std::max<Count>(share.support_of_rest, 1)),
-               share.support_of_rest == 0);
+          .add(Float8GetDatum(inspection.confidence(index)), share.support_of_rest == 0);
     });
   });
 }

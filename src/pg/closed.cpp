@@ -16,14 +16,21 @@ extern "C" {
 namespace itemsets::pg {
 namespace {
 
-Answer closed_answer(const Value& value, const closed::Listing& listing) {
+Answer closed_answer_of(ByteSpan value, const closed::Listing& listing) {
   size_t held = 0;
   const MemoryLimit limit(max_memory_bytes(), held);
-  const Batch batch = decode(value);
+  return closed_answer(decode(Value(value)), listing);
+}
+
+}  // namespace
+
+Answer closed_answer(const Batch& batch, const closed::Listing& listing) {
   return answer_of(batch, closed::list_closed(closed::priced_table_of(batch), listing, max_memory_bytes()));
 }
 
-using ThresholdField = closed::Threshold closed::Statistics::*;
+uint64_t least_support_at(double threshold) {
+  return static_cast<uint64_t>(std::max(std::ceil(threshold), 1.0));
+}
 
 ThresholdField threshold_argument(FunctionCallInfo fcinfo, int number) {
   const char* name = PG_ARGISNULL(number) ? "mean" : text_to_cstring(PG_GETARG_TEXT_PP(number));
@@ -35,8 +42,6 @@ ThresholdField threshold_argument(FunctionCallInfo fcinfo, int number) {
           errhint("For a threshold of your own, use itemsets.closed() with min_support."));
 }
 
-}  // namespace
-
 SQL_FUNCTION(itemsets_closed) {
   enum Argument { baskets_arg, k_arg, min_support_arg, min_size_arg };
   start_rows(fcinfo);
@@ -45,7 +50,7 @@ SQL_FUNCTION(itemsets_closed) {
                                 sizes.min, sizes.max};
   if (PG_ARGISNULL(baskets_arg)) PG_RETURN_VOID();
   const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(baskets_arg));
-  guard([&] { add_itemset_rows(fcinfo, closed_answer(Value(bytes), listing)); });
+  guard([&] { add_itemset_rows(fcinfo, closed_answer_of(bytes, listing)); });
   PG_RETURN_VOID();
 }
 
@@ -61,8 +66,8 @@ SQL_FUNCTION(itemsets_events) {
   guard([&] {
     const closed::Statistics statistics = kept.statistics(bytes, 1);
     const double threshold = (statistics.*field).support;
-    listing.min_support = static_cast<uint64_t>(std::max(std::ceil(threshold), 1.0));
-    const Answer answer = closed_answer(Value(bytes), listing);
+    listing.min_support = least_support_at(threshold);
+    const Answer answer = closed_answer_of(bytes, listing);
     const ItemsetColumns columns(answer);
     add_rows(fcinfo, answer.itemsets.size(), [&](size_t index, Row& row) {
       columns.fill(index, row);

@@ -1,5 +1,6 @@
 #include "pg/miner_cache.hpp"
 
+#include <algorithm>
 #include <list>
 
 #include "pg/boundary.hpp"
@@ -12,11 +13,13 @@ extern "C" {
 namespace itemsets::pg {
 namespace {
 
-constexpr size_t max_miners = 256;
-// A server may have hundreds of idle sessions, but only one worker for a database.
-constexpr size_t idle_session_bytes = size_t{64} << 20;
+constexpr size_t max_kept = 256;
+// A server may have hundreds of sessions that read, few that refresh, and only one worker for a database.
+constexpr size_t reading_session_bytes = size_t{64} << 20;
+constexpr size_t refreshing_session_part = 4;  // of itemsets.max_memory
 
 bool keeping = false;
+bool has_refreshed = false;
 
 // Most recently used first.
 std::list<KeptMiner>& miners() {
@@ -24,14 +27,33 @@ std::list<KeptMiner>& miners() {
   return list;
 }
 
-void trim_to(size_t limit) {
-  size_t bytes = 0;
+struct NamedTracker : KeptTracker {
+  std::string name;
+};
+
+std::list<NamedTracker>& trackers() {
+  static std::list<NamedTracker> list;
+  return list;
+}
+
+// Returns the bytes that are left of the limit.
+template <class Kept>
+size_t trim(std::list<Kept>& list, size_t limit) {
   size_t count = 0;
-  miners().remove_if([&](const KeptMiner& kept) {
-    const bool fits = bytes + kept.held <= limit && ++count <= max_miners;
-    if (fits) bytes += kept.held;
+  list.remove_if([&](const Kept& kept) {
+    const bool fits = kept.held <= limit && ++count <= max_kept;
+    if (fits) limit -= kept.held;
     return !fits;
   });
+  return limit;
+}
+
+void trim_to(size_t limit) { trim(trackers(), trim(miners(), limit)); }
+
+size_t idle_bytes() {
+  const size_t most = max_memory_bytes();
+  if (MyBgworkerEntry != nullptr) return most;
+  return std::max(std::min(reading_session_bytes, most), has_refreshed ? most / refreshing_session_part : 0);
 }
 
 void stop_keeping(XactEvent /*event*/, void* /*argument*/) {
@@ -44,10 +66,10 @@ void keep_miners(bool on) {
   static bool registered = false;
   if (!std::exchange(registered, true)) RegisterXactCallback(stop_keeping, nullptr);
   keeping = on;
-  if (!on)
-    trim_to(MyBgworkerEntry != nullptr ? max_memory_bytes()
-                                       : std::min(idle_session_bytes, max_memory_bytes()));
+  if (!on) trim_to(idle_bytes());
 }
+
+void expect_more_refreshes() { has_refreshed = true; }
 
 KeptMiner* process_miner_for(const Value& value, const Scope& scope) {
   if (!keeping) return nullptr;
@@ -63,6 +85,14 @@ KeptMiner* process_miner_for(const Value& value, const Scope& scope) {
   if (best == miners().end()) return &miners().emplace_front();
   miners().splice(miners().begin(), miners(), best);
   return &*best;
+}
+
+KeptTracker& process_tracker_for(std::string_view name) {
+  trim_to(max_memory_bytes());
+  auto found = std::ranges::find(trackers(), name, &NamedTracker::name);
+  if (found == trackers().end()) found = trackers().insert(found, {{}, std::string(name)});
+  trackers().splice(trackers().begin(), trackers(), found);
+  return *found;
 }
 
 }  // namespace itemsets::pg

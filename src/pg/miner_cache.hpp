@@ -1,7 +1,8 @@
-// Miners that outlive a query, so that a stream's next refresh starts from its last.
+// Miners and trackers that outlive a query, so that a stream's next refresh starts from its last.
 #pragma once
 
 #include "core/topk/miner.hpp"
+#include "pg/support_stats.hpp"
 
 namespace itemsets::pg {
 
@@ -14,8 +15,14 @@ struct KeptMiner {
 // transaction at the latest. Does not throw.
 void keep_miners(bool on);
 
+// Lets this session keep more between calls than one that only reads.
+void expect_more_refreshes();
+
 // The process's miner that has decoded most of the value, or a new one. Null unless keep_miners is on. Runs
 // inside guard(), but outside any memory limit.
 KeptMiner* process_miner_for(const Value& value, const Scope& scope);
+
+// The process's tracker of that name, or a new one. It lasts until the next call to any of these.
+KeptTracker& process_tracker_for(std::string_view name);
 
 }  // namespace itemsets::pg

@@ -8,18 +8,13 @@
 
 namespace itemsets::pg {
 
-closed::Statistics KeptTracker::statistics(ByteSpan value, uint64_t min_support) {
+closed::Statistics KeptTracker::statistics(ByteSpan value, uint64_t min_support, const Batch* decoded) {
   const MemoryLimit limit(max_memory_bytes(), held);
-  return tracker.statistics(value, {min_support, static_cast<uint64_t>(settings.exact_closed_limit)});
+  return tracker.statistics(value, {min_support, static_cast<uint64_t>(settings.exact_closed_limit)},
+                            decoded);
 }
 
-SQL_FUNCTION(itemsets_support_stats) {
-  const uint64_t min_support = min_support_argument(fcinfo, 1);
-  if (PG_ARGISNULL(0)) PG_RETURN_NULL();
-  const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(0));
-  auto& kept = call_site_state<KeptTracker>(fcinfo);
-  const closed::Statistics statistics = guard([&] { return kept.statistics(bytes, min_support); });
-
+Row statistics_row(const closed::Statistics& statistics) {
   const bool none = statistics.closed_itemsets == 0;
   Row row;
   row.add(Int64GetDatum(statistics.basket_count))
@@ -34,6 +29,15 @@ SQL_FUNCTION(itemsets_support_stats) {
       .add(Int64GetDatum(statistics.max_support), none)
       .add(BoolGetDatum(statistics.exact))
       .add(Float8GetDatum(statistics.mean_error), none);
+  return row;
+}
+
+SQL_FUNCTION(itemsets_support_stats) {
+  const uint64_t min_support = min_support_argument(fcinfo, 1);
+  if (PG_ARGISNULL(0)) PG_RETURN_NULL();
+  const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(0));
+  auto& kept = call_site_state<KeptTracker>(fcinfo);
+  Row row = statistics_row(guard([&] { return kept.statistics(bytes, min_support); }));
   return composite_datum(fcinfo, row);
 }
 

@@ -1,3 +1,5 @@
+#include "pg/top_k.hpp"
+
 #include "pg/call_site.hpp"
 #include "pg/datums.hpp"
 #include "pg/miner_cache.hpp"
@@ -54,14 +56,13 @@ bool flag(FunctionCallInfo fcinfo, Argument argument) {
 
 }  // namespace
 
-SQL_FUNCTION(itemsets_top_k) {
-  start_rows(fcinfo);
+Datum mine_top_k(FunctionCallInfo fcinfo, AnswerUse use) {
   const ShortRequest request = short_request(fcinfo, k_arg);
   check_minimums(fcinfo);
-  if (PG_ARGISNULL(baskets_arg)) PG_RETURN_VOID();
+  if (PG_ARGISNULL(baskets_arg)) return guard([&] { return use(fcinfo, {}); });
   const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(baskets_arg));
   auto& own_miner = call_site_state<KeptMiner>(fcinfo);
-  guard([&] {
+  return guard([&] {
     const Value value(bytes);
     Scope scope = scope_of(request);
     scope.containing = items_argument(fcinfo, containing_arg, "containing");
@@ -77,9 +78,16 @@ SQL_FUNCTION(itemsets_top_k) {
     goal.min_utility = minimum_in_units(fcinfo, min_utility_arg, powers_of_ten[value.decimals()]);
     goal.closed = flag(fcinfo, closed_arg);
     goal.with_ties = flag(fcinfo, with_ties_arg);
-    add_itemset_rows(fcinfo, miner.search(goal));
+    return use(fcinfo, miner.search(goal));
   });
-  PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(itemsets_top_k) {
+  start_rows(fcinfo);
+  return mine_top_k(fcinfo, [](FunctionCallInfo call, const Answer& answer) -> Datum {
+    add_itemset_rows(call, answer);
+    PG_RETURN_VOID();
+  });
 }
 
 }  // namespace itemsets::pg

@@ -1,6 +1,6 @@
 // The parts of PostgreSQL that streams use, and the names of a stream's own relations.
 //
-// The code of this directory is glue: it holds no object with a destructor, so it calls the backend directly.
+// Outside pg::guard, this directory holds no object with a destructor, so it calls the backend directly.
 #pragma once
 
 #include "pg/postgres.hpp"

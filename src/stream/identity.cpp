@@ -98,6 +98,7 @@ NullableDatum enter_engine(const char* action, Datum arguments, Oid result_type)
   call->args[1].value = OidFunctionCall1(F_CURRENT_SCHEMAS, BoolGetDatum(false));
   call->args[2].value = arguments;
 
+  if (strcmp(action, "refresh") == 0) pg::expect_more_refreshes();
   const bool shows_stack = superuser() && client_min_messages <= LOG;
   NullableDatum result = {};
   run_as(function_owner(function), 0, [&] {

@@ -5,12 +5,11 @@
 
 #include "stream/fingerprint.hpp"
 #include "stream/identity.hpp"
+#include "stream/row_arrays.hpp"
 #include "stream/worker.hpp"
 
 extern "C" {
 #include <access/xlog.h>
-#include <executor/spi.h>
-#include <utils/typcache.h>
 #include <utils/uuid.h>
 }
 
@@ -21,18 +20,6 @@ constexpr std::string_view kHistorySuffix = "_history";
 // The columns that begin every view. The first three are stored as text.
 constexpr std::array kWindowColumns = {"group_key", "window_start", "window_end", "is_full", "computed_at"};
 constexpr int kTextColumns = 3;
-
-struct Row {
-  HeapTuple tuple;
-  TupleDesc type;
-
-  NullableDatum field(const char* name) const {
-    NullableDatum result = {};
-    result.value = SPI_getbinval(tuple, type, SPI_fnumber(type, name), &result.isnull);
-    return result;
-  }
-  Datum operator[](const char* name) const { return field(name).value; }
-};
 
 // Calls visit(row) for the stream's rows in one of the extension's tables, under the active snapshot.
 template <class Visit>
@@ -45,25 +32,6 @@ void scan_rows(const char* table_name, StreamId stream, bool only_unfrozen, cons
   while (HeapTuple tuple = systable_getnext(scan)) visit(Row{tuple, RelationGetDescr(table)});
   systable_endscan(scan);
   table_close(table, AccessShareLock);
-}
-
-// Calls visit(row) for each element of an array of rows.
-template <class Visit>
-void for_each_element(Datum array_datum, const Visit& visit) {
-  ArrayType* array = DatumGetArrayTypeP(array_datum);
-  TupleDesc type = lookup_rowtype_tupdesc(ARR_ELEMTYPE(array), -1);
-  ArrayIterator elements = array_create_iterator(array, 0, nullptr);
-  Datum element = 0;
-  bool is_null = false;
-  while (array_iterate(elements, &element, &is_null)) {
-    CHECK_FOR_INTERRUPTS();
-    HeapTupleData tuple = {};
-    tuple.t_data = DatumGetHeapTupleHeader(element);
-    tuple.t_len = HeapTupleHeaderGetDatumLength(tuple.t_data);
-    visit(Row{&tuple, type});
-  }
-  array_free_iterator(elements);
-  ReleaseTupleDesc(type);
 }
 
 void check_column(TupleDesc wanted, int index, Oid type) {
@@ -95,7 +63,7 @@ void put_answer(const Row& answer, const char* part, const ReturnSetInfo* output
         i < kTextColumns && !field.isnull ? from_text(field.value, TupleDescAttr(wanted, i)) : field.value;
   }
   bool checked = false;
-  for_each_element(list.value, [&](const Row& element) {
+  for_each_element(DatumGetArrayTypeP(list.value), [&](const Row& element) {
     if (!checked) {
       if (wanted->natts != kFirst + element.type->natts) check_column(wanted, wanted->natts, InvalidOid);
       for (int i = 0; i < element.type->natts; ++i)
@@ -177,7 +145,7 @@ SQL_FUNCTION(itemsets_read) {
       DatumGetCString(DirectFunctionCall1(uuid_out, PG_GETARG_DATUM(1))), part, history ? "true" : "false");
   const Oid answers_type = get_array_type(get_rel_type_id(own_relation("stream_answers")));
   const NullableDatum answers = call_engine("read", arguments, answers_type);
-  if (!answers.isnull) for_each_element(answers.value, put);
+  if (!answers.isnull) for_each_element(DatumGetArrayTypeP(answers.value), put);
   return 0;
 }
 

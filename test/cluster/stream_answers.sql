@@ -44,7 +44,7 @@ CALL check_answer($$SELECT window_end / 10000 - 2, rank, utility, support, items
                     FROM counted_top_k_history WHERE is_full$$, 'retail_expected');
 
 DO $$ BEGIN
-  ASSERT (SELECT count(*) FILTER (WHERE compressed) >= 2 FROM itemsets.stream_batches
+  ASSERT (SELECT count(*) FILTER (WHERE (itemsets.describe(baskets)).saved_bytes > 0) = 3 FROM itemsets.stream_batches
           JOIN itemsets.stream_definitions USING (id) WHERE name = 'counted');
   ASSERT itemsets.verify('counted');
 END $$;

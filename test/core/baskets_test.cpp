@@ -130,7 +130,7 @@ TEST(Edit, RemovingBasketsMatchesCollectingWithoutThem) {
       removed += std::erase_if(
           part, [&](const Line& line) { return std::ranges::count(keys, line.basket, &Line::basket) > 0; });
     ASSERT_EQ(without_baskets(Value(value), Value(unwanted)), value_of(parts)) << "seed " << seed;
-    ASSERT_EQ(shares_baskets(Value(value), Value(unwanted)), removed > 0) << "seed " << seed;
+    ASSERT_EQ(holds_any(Value(value), keys_of(Value(unwanted))), removed > 0) << "seed " << seed;
   }
 }
 

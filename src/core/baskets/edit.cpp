@@ -61,15 +61,6 @@ __int128 power_of_ten(int exponent) {
   return power;
 }
 
-Names keys_of(const Value& value) {
-  Names keys(value.segments().empty() ? NameKind::integer : value.segments()[0].key_kind);
-  for (const Segment& segment : value.segments()) {
-    const Names own = decode_keys(segment);
-    for (size_t index = 0; index < own.size(); ++index) keys.push_back(own[index]);
-  }
-  return rank_names(keys).distinct;
-}
-
 bool has_any(const Segment& segment, const Names& keys) {
   if (keys.size() == 0) return false;
   require_same_kind("keys", segment.key_kind, keys.kind());
@@ -135,10 +126,19 @@ Batch without_items(Batch batch, std::span<const std::string> items) {
   });
 }
 
-bool shares_baskets(const Value& value, const Value& keys) {
-  const Names wanted = keys_of(keys);
+Names keys_of(const Value& value) {
+  if (value.segments().size() == 1) return decode_keys(value.segments()[0]);
+  Names keys(value.segments().empty() ? NameKind::integer : value.segments()[0].key_kind);
+  for (const Segment& segment : value.segments()) {
+    const Names own = decode_keys(segment);
+    for (size_t index = 0; index < own.size(); ++index) keys.push_back(own[index]);
+  }
+  return rank_names(keys).distinct;
+}
+
+bool holds_any(const Value& value, const Names& keys) {
   return std::ranges::any_of(value.segments(),
-                             [&](const Segment& segment) { return has_any(segment, wanted); });
+                             [&](const Segment& segment) { return has_any(segment, keys); });
 }
 
 Bytes without_baskets(const Value& value, const Value& keys) {

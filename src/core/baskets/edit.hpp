@@ -22,8 +22,11 @@ Batch sampled(Batch batch, size_t lines);
 // Items are as the user wrote them; one that the batch lacks changes nothing.
 Batch without_items(Batch batch, std::span<const std::string> items);
 
-// Whether a basket of `value` has a key that `keys` has too.
-bool shares_baskets(const Value& value, const Value& keys);
+// Ascending, each once.
+Names keys_of(const Value& value);
+
+// Whether a basket of the value has one of the keys, which ascend.
+bool holds_any(const Value& value, const Names& keys);
 
 // A value less those baskets. A segment that has none of them stays as it is.
 Bytes without_baskets(const Value& value, const Value& keys);

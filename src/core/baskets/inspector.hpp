@@ -22,6 +22,11 @@ struct BasketShare {
 struct Inspection {
   std::vector<ItemShare> items;  // in result order, each once
   Vector<BasketShare> baskets;   // those that hold the whole set, in key order
+
+  // How often the item at that place is there when the rest are; 0 if they never are.
+  double confidence(size_t place) const {
+    return static_cast<double>(baskets.size()) / std::max<Count>(items[place].support_of_rest, 1);
+  }
 };
 
 // Indexes a batch once, since a query usually asks about each itemset of an answer.

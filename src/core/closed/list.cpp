@@ -121,6 +121,21 @@ class Lister {
   Vector<ItemId> items_;
 };
 
+// A support that k closed itemsets reach, or 0. Items of different supports have different closures.
+Count support_of_k_items(const Table& baskets, uint64_t k) {
+  if (k > baskets.columns.size() || baskets.columns.size() != baskets.candidate_count) return 0;
+  Vector<Count> supports(baskets.columns.size(), 0);
+  for (const Table::Row& row : baskets.rows) {
+    checkpoint();
+    for (const uint32_t column : baskets.cells_of(row)) supports[column] += row.weight;
+  }
+  Vector<uint8_t> occurs(size_t{std::ranges::max(supports)} + 1, 0);
+  for (const Count support : supports) occurs[support] = 1;
+  auto support = static_cast<Count>(occurs.size() - 1);
+  while (support > 0 && (k -= occurs[support]) > 0) --support;
+  return support;
+}
+
 }  // namespace
 
 Vector<Itemset> list_closed(const Table& baskets, const Listing& listing, size_t memory) {
@@ -133,7 +148,9 @@ Vector<Itemset> list_closed(const Table& baskets, const Listing& listing, size_t
       !count_closed(baskets, min_support, most + baskets.columns.size()))
     throw_too_many(most);
 
-  Leaders leaders(listing.k, min_support, most);
+  const bool any_size = listing.min_size <= 1 && listing.max_size == no_size_limit;
+  Leaders leaders(listing.k, std::max(min_support, any_size ? support_of_k_items(baskets, listing.k) : 0),
+                  most);
   Lister first(listing, leaders);
   if (const Table* root = first.start(baskets)) {
     PerWorker<Lister> listers;

@@ -121,14 +121,17 @@ bool find_changed_baskets(Difference& difference, size_t most) {
 
 }  // namespace
 
-Statistics SupportTracker::statistics(ByteSpan value, const StatisticsRequest& request) {
+Statistics SupportTracker::statistics(ByteSpan value, const StatisticsRequest& request,
+                                      const Batch* decoded) {
   // Taken out, so that an error cannot leave it half updated.
   std::optional<Last> last = std::exchange(last_, std::nullopt);
   if (!last || last->request != request || !update(*last, value)) {
+    if (!last || last->request != request) witness_.forget();
     last = Last{request, {}, {}, {}, {}};
     const Value whole(value);
     if (whole.segments().empty()) return {};
-    recount(*last, whole);
+    const Table baskets = decoded != nullptr ? table_of(*decoded) : table_of(decode(whole));
+    recount(*last, whole, baskets);
     ++recounts_;
   }
   last->bytes.resize(value.size());
@@ -165,13 +168,16 @@ bool SupportTracker::update(Last& last, ByteSpan value) {
   return last.statistics.closed_itemsets <= static_cast<double>(last.request.exact_limit);
 }
 
-void SupportTracker::recount(Last& last, const Value& value) {
-  const Table baskets = table_of(decode(value));
+void SupportTracker::recount(Last& last, const Value& value, const Table& baskets) {
   const Count basket_count = baskets.weight();
   const auto min_support = static_cast<Count>(std::min<uint64_t>(last.request.min_support, basket_count + 1));
-  last.histogram = count_closed(baskets, min_support, last.request.exact_limit);
+  if (!witness_.shows_too_many(value, basket_count, min_support, last.request.exact_limit)) {
+    last.histogram = count_closed(baskets, min_support, last.request.exact_limit);
+    abandoned_counts_ += last.histogram ? 0 : 1;
+  }
   last.statistics = last.histogram ? statistics_of(*last.histogram, basket_count)
                                    : statistics_of(estimate_closed(baskets, min_support), basket_count);
+  witness_.expect(last.statistics.closed_itemsets);
 }
 
 }  // namespace itemsets::closed

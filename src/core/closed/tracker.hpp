@@ -6,6 +6,7 @@
 
 #include "core/closed/live_window.hpp"
 #include "core/closed/statistics.hpp"
+#include "core/closed/witness.hpp"
 
 namespace itemsets::closed {
 
@@ -21,10 +22,13 @@ struct StatisticsRequest {
 // never depend on what came before.
 class SupportTracker {
  public:
-  Statistics statistics(ByteSpan value, const StatisticsRequest& request);
+  // `decoded` is the value's batch, if the caller has it.
+  Statistics statistics(ByteSpan value, const StatisticsRequest& request, const Batch* decoded = nullptr);
 
   // How many calls had to count a whole value.
   uint64_t recounts() const { return recounts_; }
+  // How many counts it gave up on passing the limit.
+  uint64_t abandoned_counts() const { return abandoned_counts_ + witness_.counts(); }
 
  private:
   struct Last {
@@ -37,10 +41,12 @@ class SupportTracker {
   };
 
   static bool update(Last& last, ByteSpan value);
-  static void recount(Last& last, const Value& value);
+  void recount(Last& last, const Value& value, const Table& baskets);
 
   std::optional<Last> last_;
+  Witness witness_;
   uint64_t recounts_ = 0;
+  uint64_t abandoned_counts_ = 0;
 };
 
 }  // namespace itemsets::closed

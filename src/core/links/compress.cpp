@@ -105,6 +105,25 @@ Bytes compress(const Value& value, const NamedItemsets& offered) {
   return smallest_form(value, batch, renumbered(offered.itemsets, offered.item_names, batch.item_names));
 }
 
+Bytes packed(const Value& value, Packing packing) {
+  constexpr size_t least_bytes = 2048;
+  const auto bytes_of = [](const Value& part) {
+    Bytes bytes(part.byte_count());
+    part.write(bytes.data());
+    return bytes;
+  };
+  Vector<Segment> left;
+  Vector<Segment> taken;
+  for (const Segment& segment : value.segments())
+    (packing == Packing::all_as_one || segment.encoding == Encoding::plain ? taken : left).push_back(segment);
+  const Value due(std::move(taken));
+  if (due.byte_count() < least_bytes) return bytes_of(value);
+  Bytes bytes = bytes_of(Value(std::move(left)));
+  const Batch batch = decode(due);
+  LinkedWriter(batch).write_segment({}, bytes);
+  return bytes.size() < value.byte_count() ? std::move(bytes) : bytes_of(value);
+}
+
 int64_t saved_bytes(const Value& value) {
   int64_t saved = 0;
   for (const Segment& segment : value.segments()) {

@@ -1,0 +1,14 @@
+// A few ranges that cover a value's basket keys, so that most values need not be opened to look for a key.
+#pragma once
+
+#include "core/baskets/value.hpp"
+
+namespace itemsets {
+
+// The outline is itself a value, of the keys at which the ranges begin and end.
+Bytes key_outline(const Value& value);
+
+// False only if the outlined value has none of the keys, which ascend.
+bool may_hold_any(const Value& outline, const Names& keys);
+
+}  // namespace itemsets

@@ -1,0 +1,24 @@
+// Lists of itemsets as a stream stores them: arrays of itemsets._ranked.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/topk/itemset.hpp"
+#include "stream/row_arrays.hpp"
+
+namespace itemsets::stream {
+
+// What a list of events says beside its itemsets.
+struct EventThreshold {
+  double support;
+  bool exact;
+};
+
+// Both run inside guard().
+Datum ranked_array(const Answer& answer, std::optional<EventThreshold> threshold = std::nullopt);
+// From the text of an array of items. They are in UTF-8.
+std::vector<std::string> items_of(Datum itemset);
+
+}  // namespace itemsets::stream
