@@ -98,8 +98,8 @@ void read_a_stream() {
 
 void refresh_a_stream() {
   Table table("refresh", "A refresh that changes 1% of the window",
-              {"data", "k", "afresh from lines ms", "afresh from a value ms", "all views ms",
-               "top-k view alone ms", "alone / from lines"});
+              {"data", "k", "afresh from lines ms", "afresh from a value ms", "top-k view alone ms",
+               "alone / from lines", "all views, rebuild ms", "all views ms", "all views / rebuild"});
   for (const Workload& workload : load_one_percent_workloads()) {
     store_later_batches(workload);
     Shop shop("sales", batches_between(workload, 1, workload.window_size));
@@ -117,19 +117,21 @@ void refresh_a_stream() {
       const double from_lines = measure(digest(shop.top_k_from_scratch(k))).seconds;
       const double from_value = measure(digest(call("top_k", value, std::to_string(k)))).seconds;
       shop.follow(manual_stream(std::to_string(workload.window_size), k));
-      const double all_views = mean_refresh(time_limit("1"));
+      const double all_views = mean_refresh(time_limit("3"));
+      // This session remembers the window.
+      const double rebuilt = shop.rebuild_in_new_session();
       rewind();
       shop.keep_only_top_k();
       shop.refresh();
       const double alone = mean_refresh(time_limit("5"));
-      table.add({workload.name, k, milliseconds(from_lines), milliseconds(from_value),
-                 milliseconds(all_views), milliseconds(alone), at_most(0.1, alone / from_lines)});
+      table.add({workload.name, k, milliseconds(from_lines), milliseconds(from_value), milliseconds(alone),
+                 at_most(0.1, alone / from_lines), milliseconds(rebuilt), milliseconds(all_views),
+                 at_most(0.1, all_views / rebuilt)});
     }
   }
   table.publish(
-      "The mean of 100 refreshes, or of those that fit the time limit. Afresh is top_k alone, while all "
-      "views "
-      "include the statistics and events of the whole window.");
+      "The mean of 100 refreshes, or of those that fit the time limit. Afresh is top_k alone. All views "
+      "include the statistics and events of the whole window, and a rebuild computes them from the lines.");
 }
 
 void refresh_over_history() {

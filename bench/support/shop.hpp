@@ -44,11 +44,15 @@ class Shop {
                                    name_ + "_stream"));
   }
 
-  // Both return their seconds.
+  // These return their seconds.
   double insert(const std::string& lines) const {
     return timed(fmt::format("INSERT INTO {} {}", name_, lines));
   }
   double refresh() const { return timed(fmt::format("SELECT itemsets.refresh('{}_stream')", name_)); }
+  double rebuild_in_new_session() const {
+    client::Connection session;
+    return seconds_of([&] { session.execute(fmt::format("SELECT itemsets.rebuild('{}_stream')", name_)); });
+  }
 
   const std::string& table() const { return name_; }
   std::string top_k() const { return fmt::format("SELECT * FROM {}_stream_top_k", name_); }

@@ -12,6 +12,8 @@ CREATE FUNCTION itemsets._joined(id bigint, batches itemsets._batch[]) RETURNS i
 AS 'MODULE_PATHNAME', 'itemsets_joined' LANGUAGE c STABLE STRICT;
 CREATE FUNCTION itemsets._packed(baskets itemsets.baskets, all_as_one boolean) RETURNS itemsets.baskets
 AS 'MODULE_PATHNAME', 'itemsets_packed' LANGUAGE c IMMUTABLE STRICT;
+CREATE FUNCTION itemsets._limited(baskets itemsets.baskets, max_basket_size int) RETURNS itemsets.baskets
+AS 'MODULE_PATHNAME', 'itemsets_limited' LANGUAGE c IMMUTABLE;
 CREATE FUNCTION itemsets._key_outline(baskets itemsets.baskets) RETURNS itemsets.baskets
 AS 'MODULE_PATHNAME', 'itemsets_key_outline' LANGUAGE c IMMUTABLE STRICT;
 CREATE FUNCTION itemsets._holds_any(baskets itemsets.baskets, outline itemsets.baskets, keys itemsets.baskets)

@@ -1,9 +1,12 @@
 
 -- Streams: from batches to the rows of the views.
 
-CREATE FUNCTION itemsets._ranked_top_k(itemsets.baskets, bigint, int, int, float8, numeric, numeric, text[], text[],
-                                       boolean, boolean) RETURNS itemsets._ranked[]
+CREATE FUNCTION itemsets._ranked_top_k(
+  itemsets.baskets, bigint, int, int, float8, numeric, numeric, text[], text[], boolean, boolean,
+  stored itemsets._ranked[], gone itemsets.baskets, come itemsets.baskets) RETURNS itemsets._ranked[]
 AS 'MODULE_PATHNAME', 'itemsets_ranked_top_k' LANGUAGE c STABLE;
+CREATE FUNCTION itemsets._prefers_amending() RETURNS boolean
+AS 'MODULE_PATHNAME', 'itemsets_prefers_amending' LANGUAGE c STABLE;
 CREATE FUNCTION itemsets._with_previous(list itemsets._ranked[], previous itemsets._ranked[])
 RETURNS itemsets._ranked[] AS 'MODULE_PATHNAME', 'itemsets_with_previous' LANGUAGE c STABLE;
 CREATE FUNCTION itemsets._details(
@@ -13,11 +16,37 @@ AS 'MODULE_PATHNAME', 'itemsets_details' LANGUAGE c STABLE;
 CREATE FUNCTION itemsets._plain_label(itemset text) RETURNS text
 AS 'MODULE_PATHNAME', 'itemsets_plain_label' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 
-CREATE FUNCTION itemsets._top_k(s itemsets.stream_definitions, b itemsets.baskets) RETURNS itemsets._ranked[]
-LANGUAGE plpgsql STABLE AS $$
+-- A group's stored answer, and how the current window's batches differ from those that it was mined from.
+CREATE TYPE itemsets._since AS (group_key text, answer tid, gone itemsets._batch[], come itemsets._batch[]);
+
+CREATE FUNCTION itemsets._since_stored(s itemsets.stream_definitions, slide itemsets._slide)
+RETURNS itemsets._since[] LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
+DECLARE
+  first_place int := itemsets._first_place(s, cardinality((slide.timeline).bounds) - 1);
 BEGIN
+  RETURN ARRAY(
+    SELECT (a.group_key, a.ctid, b.gone, b.come)::itemsets._since
+    FROM (SELECT (b).group_key, sum((b).digest) FILTER (WHERE is_stored) AS digest,
+                 array_agg(b) FILTER (WHERE is_stored AND (b).batch_id NOT IN (
+                   SELECT k.batch_id FROM unnest(slide.kept) k WHERE k.place >= first_place)) AS gone,
+                 array_agg(b) FILTER (WHERE NOT is_stored AND (b).place >= first_place) AS come
+          FROM (SELECT (0, group_key, digest, NULL, NULL, batch_id, NULL)::itemsets._batch, true
+                FROM itemsets.stream_batches WHERE id = s.id
+                UNION ALL SELECT unnest(slide.fresh), false) batch(b, is_stored)
+          GROUP BY 1) b
+    JOIN itemsets.stream_answers a ON ARRAY[a.group_key] = ARRAY[b.group_key] AND a.digest = b.digest
+    WHERE a.id = s.id AND NOT a.frozen);
+END $$;
+
+CREATE FUNCTION itemsets._top_k(s itemsets.stream_definitions, b itemsets.baskets, since itemsets._since DEFAULT NULL)
+RETURNS itemsets._ranked[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  stored itemsets._ranked[];
+BEGIN
+  IF since.answer IS NOT NULL THEN SELECT top_k INTO stored FROM itemsets.stream_answers WHERE ctid = since.answer; END IF;
   RETURN itemsets._ranked_top_k(b, s.k, s.min_size, s.max_size, s.min_support, s.min_support_share, s.min_utility,
-                                s.containing, s.excluding, s.closed, s.with_ties);
+                                s.containing, s.excluding, s.closed, s.with_ties,
+                                stored, itemsets._joined(s.id, since.gone), itemsets._joined(s.id, since.come));
 END $$;
 
 -- Until the engine returns. Every session must get the same statistics, whatever it or its role has set.
@@ -34,12 +63,12 @@ END $$;
 
 -- Fills in those parts of an answer.
 CREATE FUNCTION itemsets._mined(s itemsets.stream_definitions, a itemsets.stream_answers, parts text[],
-                                b itemsets.baskets)
+                                b itemsets.baskets, since itemsets._since)
 RETURNS itemsets.stream_answers LANGUAGE plpgsql STABLE AS $$
 DECLARE
   details record;
 BEGIN
-  IF parts && '{top_k, top_k_items}' AND a.top_k IS NULL THEN a.top_k := itemsets._top_k(s, b); END IF;
+  IF parts && '{top_k, top_k_items}' AND a.top_k IS NULL THEN a.top_k := itemsets._top_k(s, b, since); END IF;
   IF parts = '{top_k}' THEN RETURN a; END IF;
   details := itemsets._details(
     b, ROW(s.id, a.group_key)::text, CASE WHEN parts && '{top_k_items}' THEN a.top_k END,
@@ -53,7 +82,7 @@ END $$;
 
 -- Fills in the wanted parts of one group's answer: from `same`, an answer for the same baskets, or by mining.
 CREATE FUNCTION itemsets._answer(s itemsets.stream_definitions, a itemsets.stream_answers, parts text[],
-                                 key text, digest numeric, batches itemsets._batch[],
+                                 key text, digest numeric, batches itemsets._batch[], since itemsets._since,
                                  same itemsets.stream_answers, previous itemsets.stream_answers)
 RETURNS itemsets.stream_answers LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -74,7 +103,7 @@ BEGIN
                                 CASE WHEN parts && '{stats}' AND a.stats IS NULL THEN 'stats' END,
                                 CASE WHEN parts && '{events}' AND a.events IS NULL THEN 'events' END], NULL);
   IF lacking <> '{}' THEN
-    a := itemsets._mined(s, a, lacking, itemsets.limit_basket_size(itemsets._joined(s.id, batches), s.max_basket_size));
+    a := itemsets._mined(s, a, lacking, itemsets._limited(itemsets._joined(s.id, batches), s.max_basket_size), since);
   END IF;
   IF same.top_k IS NOT NULL OR previous.top_k IS NOT NULL THEN
     a.top_k := itemsets._with_previous(a.top_k, previous.top_k);
@@ -92,6 +121,7 @@ DECLARE
   place int;
   header itemsets.stream_answers;
   wanted text[];
+  amendable itemsets._since[];
   latest itemsets.stream_answers[];
   answers itemsets.stream_answers[] := '{}';
 BEGIN
@@ -112,14 +142,18 @@ BEGIN
     header.is_full := coalesce(place - s.window_size + 1 >= t.first_batch, true);
     wanted := CASE WHEN header.frozen THEN array_remove(parts, 'top_k_items') ELSE parts END;
     IF place < current_place - 1 THEN wanted := array_remove(wanted, 'events'); END IF;
+    IF NOT header.frozen AND parts && '{top_k, top_k_items}' AND s.max_basket_size IS NULL THEN
+      IF itemsets._prefers_amending() THEN amendable := itemsets._since_stored(s, slide); END IF;
+    END IF;
 
     -- A whole stored answer may be megabytes, so it is fetched only once it is known to match.
     latest := ARRAY(
-      SELECT itemsets._answer(s, header, wanted, w.group_key, w.digest, w.batches,
+      SELECT itemsets._answer(s, header, wanted, w.group_key, w.digest, w.batches, since,
                               (SELECT a FROM itemsets.stream_answers a WHERE a.ctid = same.ctid), previous)
       FROM itemsets._window(s, slide, place) w
       LEFT JOIN itemsets.stream_answers same ON same.id = s.id AND NOT same.frozen AND same.digest = w.digest
                                             AND ARRAY[same.group_key] = ARRAY[w.group_key]
+      LEFT JOIN unnest(amendable) since ON ARRAY[since.group_key] = ARRAY[w.group_key]
       LEFT JOIN unnest(latest) previous ON ARRAY[previous.group_key] = ARRAY[w.group_key]);
     answers := answers || latest;
   END LOOP;

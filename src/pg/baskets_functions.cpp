@@ -6,19 +6,11 @@
 #include "core/links/compress.hpp"
 #include "pg/call_site.hpp"
 #include "pg/datums.hpp"
+#include "pg/derived_value.hpp"
 #include "pg/rows.hpp"
 
 namespace itemsets::pg {
 namespace {
-
-template <class Edit>
-Datum return_edited(FunctionCallInfo fcinfo, const Edit& edit) {
-  const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(0));
-  return guard_limited([&] {
-    const Bytes edited = encode(edit(decode(Value(bytes))));
-    return return_baskets(fcinfo, Value(edited));
-  });
-}
 
 struct InspectorSite {
   std::optional<Inspector> inspector;
@@ -83,7 +75,7 @@ SQL_FUNCTION(itemsets_describe) {
 
 SQL_FUNCTION(itemsets_scale) {
   const double factor = PG_GETARG_FLOAT8(1);
-  return return_edited(fcinfo, [&](Batch batch) { return scaled(std::move(batch), factor); });
+  return return_derived(fcinfo, [&](const Value& value) { return encode(scaled(decode(value), factor)); });
 }
 
 SQL_FUNCTION(itemsets_limit_basket_size) {
@@ -93,18 +85,15 @@ SQL_FUNCTION(itemsets_limit_basket_size) {
   if (max_items < 1)
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("max_items must be at least 1, not %d", max_items));
-  return return_edited(fcinfo, [&](Batch batch) { return with_baskets_up_to(std::move(batch), max_items); });
+  return return_derived(
+      fcinfo, [&](const Value& value) { return encode(with_baskets_up_to(decode(value), max_items)); });
 }
 
 SQL_FUNCTION(itemsets_without_baskets) {
   if (PG_ARGISNULL(0)) PG_RETURN_NULL();
   if (PG_ARGISNULL(1)) PG_RETURN_DATUM(PG_GETARG_DATUM(0));
-  const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(0));
   const ByteSpan keys = bytes_of(PG_GETARG_DATUM(1));
-  return guard_limited([&] {
-    const Bytes rest = without_baskets(Value(bytes), Value(keys));
-    return return_baskets(fcinfo, Value(rest));
-  });
+  return return_derived(fcinfo, [&](const Value& value) { return without_baskets(value, Value(keys)); });
 }
 
 SQL_FUNCTION(itemsets_shares_baskets) {

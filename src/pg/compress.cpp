@@ -2,6 +2,7 @@
 #include "core/links/compress.hpp"
 
 #include "pg/datums.hpp"
+#include "pg/derived_value.hpp"
 #include "pg/rows.hpp"
 
 extern "C" {
@@ -26,21 +27,15 @@ const NamedItemsets& links_of_window(const Value& window) {
 }  // namespace
 
 SQL_FUNCTION(itemsets_compress) {
-  const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(0));
-  return guard_limited([&] {
-    const Bytes compressed = compress(Value(bytes));
-    return return_baskets(fcinfo, Value(compressed));
-  });
+  return return_derived(fcinfo, [](const Value& value) { return compress(value); });
 }
 
 SQL_FUNCTION(itemsets_compress_with_links) {
   if (PG_ARGISNULL(0)) PG_RETURN_NULL();
-  const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(0));
   const ByteSpan window = PG_ARGISNULL(1) ? ByteSpan() : bytes_of(PG_GETARG_DATUM(1));
-  return guard_limited([&] {
+  return return_derived(fcinfo, [&](const Value& value) {
     const NamedItemsets none;
-    const Bytes compressed = compress(Value(bytes), window.empty() ? none : links_of_window(Value(window)));
-    return return_baskets(fcinfo, Value(compressed));
+    return compress(value, window.empty() ? none : links_of_window(Value(window)));
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <list>
+#include <optional>
 
 #include "pg/boundary.hpp"
 
@@ -20,6 +21,10 @@ constexpr size_t refreshing_session_part = 4;  // of itemsets.max_memory
 
 bool keeping = false;
 bool has_refreshed = false;
+
+constexpr unsigned amendments_per_mining = 4;
+unsigned amendments = 0;       // calls to the engine that were told to amend, since one was not
+std::optional<bool> amending;  // once it is settled for this call
 
 // Most recently used first.
 std::list<KeptMiner>& miners() {
@@ -66,7 +71,16 @@ void keep_miners(bool on) {
   static bool registered = false;
   if (!std::exchange(registered, true)) RegisterXactCallback(stop_keeping, nullptr);
   keeping = on;
+  amending.reset();
   if (!on) trim_to(idle_bytes());
+}
+
+bool prefers_amending() {
+  if (!amending) {
+    amending = miners().empty() && amendments < amendments_per_mining;
+    amendments = *amending ? amendments + 1 : 0;
+  }
+  return *amending;
 }
 
 void expect_more_refreshes() { has_refreshed = true; }

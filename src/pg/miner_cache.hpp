@@ -15,6 +15,10 @@ struct KeptMiner {
 // transaction at the latest. Does not throw.
 void keep_miners(bool on);
 
+// Whether an earlier answer should be amended, in this call to the engine. Many sessions ask only once, so a
+// process with no miner gets one only when amending has cost it about as much.
+bool prefers_amending();
+
 // Lets this session keep more between calls than one that only reads.
 void expect_more_refreshes();
 

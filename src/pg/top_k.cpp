@@ -38,16 +38,8 @@ void check_minimums(FunctionCallInfo fcinfo) {
                    DatumGetCString(DirectFunctionCall1(numeric_out, share))));
 }
 
-// The least positive integer that is at least the argument times `units`, or turnover_limit.
 int64_t minimum_in_units(FunctionCallInfo fcinfo, Argument argument, int64_t units) {
-  if (PG_ARGISNULL(argument)) return 1;
-  return call([&]() -> int64_t {
-    const Datum product =
-        DirectFunctionCall2(numeric_mul, PG_GETARG_DATUM(argument), numeric_datum(units, 0));
-    if (is_below(product, numeric_datum(1, 0))) return 1;
-    if (is_below(numeric_datum(turnover_limit, 0), product)) return turnover_limit;
-    return DatumGetInt64(DirectFunctionCall1(numeric_int8, DirectFunctionCall1(numeric_ceil, product)));
-  });
+  return PG_ARGISNULL(argument) ? 1 : call([&] { return rounded_up(PG_GETARG_DATUM(argument), units); });
 }
 
 bool flag(FunctionCallInfo fcinfo, Argument argument) {
@@ -56,7 +48,14 @@ bool flag(FunctionCallInfo fcinfo, Argument argument) {
 
 }  // namespace
 
-Datum mine_top_k(FunctionCallInfo fcinfo, AnswerUse use) {
+int64_t rounded_up(Datum numeric, int64_t units) {
+  const Datum product = DirectFunctionCall2(numeric_mul, numeric, numeric_datum(units, 0));
+  if (is_below(product, numeric_datum(1, 0))) return 1;
+  if (is_below(numeric_datum(turnover_limit, 0), product)) return turnover_limit;
+  return DatumGetInt64(DirectFunctionCall1(numeric_int8, DirectFunctionCall1(numeric_ceil, product)));
+}
+
+Datum mine_top_k(FunctionCallInfo fcinfo, AnswerUse use, Shortcut shortcut) {
   const ShortRequest request = short_request(fcinfo, k_arg);
   check_minimums(fcinfo);
   if (PG_ARGISNULL(baskets_arg)) return guard([&] { return use(fcinfo, {}); });
@@ -67,17 +66,24 @@ Datum mine_top_k(FunctionCallInfo fcinfo, AnswerUse use) {
     Scope scope = scope_of(request);
     scope.containing = items_argument(fcinfo, containing_arg, "containing");
     scope.excluding = items_argument(fcinfo, excluding_arg, "excluding");
+    Goal goal = goal_of(request);
+    goal.min_utility = minimum_in_units(fcinfo, min_utility_arg, powers_of_ten[value.decimals()]);
+    goal.closed = flag(fcinfo, closed_arg);
+    goal.with_ties = flag(fcinfo, with_ties_arg);
+    // A share of the baskets is another goal in each window.
+    if (shortcut != nullptr && PG_ARGISNULL(min_support_share_arg)) {
+      size_t held = 0;
+      const MemoryLimit limit(max_memory_bytes(), held);
+      if (const std::optional<Answer> answer = shortcut(fcinfo, value, scope, goal))
+        return use(fcinfo, *answer);
+    }
+
     KeptMiner* shared_miner = process_miner_for(value, scope);
     auto& [miner, held] = shared_miner != nullptr ? *shared_miner : own_miner;
     const MemoryLimit limit(max_memory_bytes(), held);
     miner.load(value, std::move(scope));
-
-    Goal goal = goal_of(request);
     goal.min_support = std::max<uint64_t>(
         goal.min_support, minimum_in_units(fcinfo, min_support_share_arg, miner.basket_count()));
-    goal.min_utility = minimum_in_units(fcinfo, min_utility_arg, powers_of_ten[value.decimals()]);
-    goal.closed = flag(fcinfo, closed_arg);
-    goal.with_ties = flag(fcinfo, with_ties_arg);
     return use(fcinfo, miner.search(goal));
   });
 }

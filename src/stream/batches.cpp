@@ -6,6 +6,7 @@
 #include "core/links/compress.hpp"
 #include "pg/call_site.hpp"
 #include "pg/datums.hpp"
+#include "pg/derived_value.hpp"
 #include "stream/identity.hpp"
 #include "stream/row_arrays.hpp"
 
@@ -51,24 +52,24 @@ class StoredBatches {
   Oid index_;
 };
 
-template <class Derive>
-Datum return_derived(FunctionCallInfo fcinfo, const Derive& derive) {
-  const ByteSpan bytes = pg::bytes_of(PG_GETARG_DATUM(0));
-  return pg::guard_limited([&] {
-    const Bytes derived = derive(Value(bytes));
-    return pg::return_baskets(fcinfo, Value(derived));
-  });
-}
-
 }  // namespace
 
 // (baskets, whether to merge all its segments)
 SQL_FUNCTION(itemsets_packed) {
   const Packing packing = PG_GETARG_BOOL(1) ? Packing::all_as_one : Packing::plain_segments;
-  return return_derived(fcinfo, [&](const Value& value) { return packed(value, packing); });
+  return pg::return_derived(fcinfo, [&](const Value& value) { return packed(value, packing); });
 }
 
-SQL_FUNCTION(itemsets_key_outline) { return return_derived(fcinfo, key_outline); }
+// (baskets, max_basket_size or NULL)
+SQL_FUNCTION(itemsets_limited) {
+  if (PG_ARGISNULL(0)) PG_RETURN_NULL();
+  if (PG_ARGISNULL(1)) PG_RETURN_DATUM(PG_GETARG_DATUM(0));
+  const int32 max_items = PG_GETARG_INT32(1);
+  return pg::return_derived(
+      fcinfo, [&](const Value& value) { return segments_with_baskets_up_to(value, max_items); });
+}
+
+SQL_FUNCTION(itemsets_key_outline) { return pg::return_derived(fcinfo, key_outline); }
 
 // (baskets, its outline, keys): shares_baskets, for many batches and the same keys.
 SQL_FUNCTION(itemsets_holds_any) {

@@ -13,19 +13,6 @@ namespace {
 
 enum Argument : uint8 { kBaskets, kSeries, kTopK, kStatsMinSupport, kEventsThreshold, kEventsK };
 
-struct Listed {
-  Datum rank;
-  Datum itemset;
-};
-
-// Backend code.
-std::span<Listed> listed_in(ArrayType* top_k) {
-  auto* listed = static_cast<Listed*>(palloc(element_count(top_k) * sizeof(Listed)));
-  size_t count = 0;
-  for_each_element(top_k, [&](const Row& row) { listed[count++] = {row["rank"], row["itemset"]}; });
-  return {listed, count};
-}
-
 // One row of itemsets._split. Backend code.
 void add_split(RowArray& splits, const Listed& listed, const Inspection& inspection, int decimals) {
   const auto size = static_cast<int>(inspection.items.size());

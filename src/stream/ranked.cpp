@@ -2,14 +2,13 @@
 
 #include "pg/datums.hpp"
 #include "pg/rows.hpp"
-#include "pg/top_k.hpp"
 #include "stream/identity.hpp"
 
 namespace itemsets::stream {
 namespace {
 
 // The columns of itemsets._ranked, which begins like itemsets.itemset.
-enum Column : uint8 { kRank, kItemset, kPreviousRank = 7 };
+enum Column : uint8 { kRank, kItemset, kUtility, kSupport, kPreviousRank = 7 };
 
 std::string_view text_of(Datum text) { return as_text(pg::bytes_of(text)); }
 
@@ -68,24 +67,20 @@ void read_itemset(std::string_view itemset, const Put& put, const Next& next) {
   }
 }
 
-struct Placing {
-  std::string_view itemset;
-  Datum rank;
-};
-
-// By itemset. Backend code.
-std::span<Placing> placings_of(ArrayType* list) {
-  auto* placings = static_cast<Placing*>(palloc(element_count(list) * sizeof(Placing)));
-  size_t count = 0;
-  for_each_element(list, [&](const Row& row) { placings[count++] = {text_of(row["itemset"]), row["rank"]}; });
-  std::ranges::sort(placings, placings + count, [](const Placing& left, const Placing& right) {
-    CHECK_FOR_INTERRUPTS();
-    return left.itemset < right.itemset;
-  });
-  return {placings, count};
-}
+std::string_view itemset_of(const Listed& listed) { return text_of(listed.itemset); }
 
 }  // namespace
+
+std::span<Listed> listed_in(ArrayType* list) {
+  auto* listed = static_cast<Listed*>(palloc(element_count(list) * sizeof(Listed)));
+  size_t count = 0;
+  for_each_element(list, [&](const Row& element) {
+    pg::Row row;
+    heap_deform_tuple(element.tuple, element.type, row.values, row.nulls);
+    listed[count++] = {row.values[kRank], row.values[kItemset], row.values[kUtility], row.values[kSupport]};
+  });
+  return {listed, count};
+}
 
 Datum ranked_array(const Answer& answer, std::optional<EventThreshold> threshold) {
   const pg::ItemsetColumns columns(answer);
@@ -116,24 +111,23 @@ std::vector<std::string> items_of(Datum itemset) {
   return items;
 }
 
-// Takes the arguments of top_k.
-SQL_FUNCTION(itemsets_ranked_top_k) {
-  return pg::mine_top_k(fcinfo, [](FunctionCallInfo, const Answer& answer) { return ranked_array(answer); });
-}
-
 // (list, the list of one batch earlier or NULL) -> the first, with its previous_rank filled in.
 SQL_FUNCTION(itemsets_with_previous) {
   require_engine(fcinfo);
   if (PG_ARGISNULL(0)) PG_RETURN_NULL();
   ArrayType* list = PG_GETARG_ARRAYTYPE_P(0);
-  const auto previous = PG_ARGISNULL(1) ? std::span<Placing>() : placings_of(PG_GETARG_ARRAYTYPE_P(1));
+  const auto previous = PG_ARGISNULL(1) ? std::span<Listed>() : listed_in(PG_GETARG_ARRAYTYPE_P(1));
+  std::ranges::sort(previous, [](const Listed& left, const Listed& right) {
+    CHECK_FOR_INTERRUPTS();
+    return itemset_of(left) < itemset_of(right);
+  });
   RowArray result("_ranked", element_count(list));
   for_each_element(list, [&](const Row& element) {
     pg::Row row;
     heap_deform_tuple(element.tuple, element.type, row.values, row.nulls);
     const std::string_view itemset = text_of(row.values[kItemset]);
-    const auto found = std::ranges::lower_bound(previous, itemset, {}, &Placing::itemset);
-    row.nulls[kPreviousRank] = found == previous.end() || found->itemset != itemset;
+    const auto found = std::ranges::lower_bound(previous, itemset, {}, itemset_of);
+    row.nulls[kPreviousRank] = found == previous.end() || itemset_of(*found) != itemset;
     if (!row.nulls[kPreviousRank]) row.values[kPreviousRank] = found->rank;
     result.add(row.values, row.nulls);
   });

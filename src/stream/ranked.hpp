@@ -16,6 +16,17 @@ struct EventThreshold {
   bool exact;
 };
 
+// What a stored list says of one itemset.
+struct Listed {
+  Datum rank;
+  Datum itemset;
+  Datum utility;
+  Datum support;
+};
+
+// Backend code.
+std::span<Listed> listed_in(ArrayType* list);
+
 // Both run inside guard().
 Datum ranked_array(const Answer& answer, std::optional<EventThreshold> threshold = std::nullopt);
 // From the text of an array of items. They are in UTF-8.

@@ -2,6 +2,8 @@
 #include <hwy/targets.h>
 
 #include "core/baskets/edit.hpp"
+#include "core/baskets/inspector.hpp"
+#include "core/baskets/key_outline.hpp"
 #include "core/baskets/sort_lines.hpp"
 #include "core/support.hpp"
 
@@ -131,6 +133,80 @@ TEST(Edit, RemovingBasketsMatchesCollectingWithoutThem) {
           part, [&](const Line& line) { return std::ranges::count(keys, line.basket, &Line::basket) > 0; });
     ASSERT_EQ(without_baskets(Value(value), Value(unwanted)), value_of(parts)) << "seed " << seed;
     ASSERT_EQ(holds_any(Value(value), keys_of(Value(unwanted))), removed > 0) << "seed " << seed;
+  }
+}
+
+TEST(Edit, LimitingBasketsMatchesCollectingWithoutThem) {
+  for (int seed = 0; seed < 200; ++seed) {
+    Random random(seed);
+    const Shop shop = random_shop(random, 6);
+    // In every other round, a basket lies in both parts.
+    const std::vector<Lines> parts{random_lines(random, shop, 5),
+                                   random_lines(random, shop, 5, 4 + seed % 2)};
+    const size_t most = between(random, 1, 6);
+    Lines lines = joined(parts);
+    const Batch whole = batch_of(lines);
+    std::erase_if(lines, [&](const Line& line) { return whole.items_of(line.basket).size() > most; });
+    const Bytes value = value_of(parts);
+    const Bytes limited = segments_with_baskets_up_to(Value(value), most);
+    ASSERT_EQ(encode(decode(Value(limited))), value_of({lines})) << "seed " << seed;
+    ASSERT_EQ(limited == value, seed % 2 == 1 && lines.size() == joined(parts).size()) << "seed " << seed;
+  }
+}
+
+TEST(KeyOutline, CoversEveryKeyAndLeavesOutTheGapsBetweenSeries) {
+  for (int seed = 0; seed < 200; ++seed) {
+    Random random(seed);
+    const int series = between(random, 1, 12);
+    Lines lines;
+    for (int count = between(random, 1, 40); count > 0; --count)
+      lines.push_back({1000 * between(random, 1, series) - 5000 + between(random, 0, 20), 0, 1});
+    const Bytes value = value_of({lines});
+    const Bytes outline = key_outline(Value(value));
+    for (const Line& line : lines) {
+      const int64_t between_series = line.basket + 500;
+      ASSERT_TRUE(may_hold_any(Value(outline), Names({-9000, line.basket, 9000}))) << "seed " << seed;
+      ASSERT_FALSE(series <= 8 && may_hold_any(Value(outline), Names({-9000, between_series, 9000})))
+          << "seed " << seed;
+    }
+  }
+}
+
+// Enough baskets that some items are looked up by blocks, and others in the basket.
+TEST(Inspector, MatchesTheDefinition) {
+  Random random(1);
+  Lines lines;
+  constexpr int items = 12;
+  for (int basket = 0; basket < 3000; ++basket)
+    for (int item = 0; item < items; ++item)
+      if (basket % 700 == 0 || random() % (uint64_t{2} << item) == 0)
+        lines.push_back({basket, item, between(random, -5, 20)});
+  std::map<int64_t, std::map<int64_t, Utility>> baskets;
+  for (const Line& line : lines) baskets[line.basket][line.item] = line.utility;
+  Inspector inspector(batch_of(lines));
+  for (int round = 0; round < 200; ++round) {
+    std::vector<int64_t> itemset;
+    std::vector<std::string> written;
+    for (int item = 0; item <= items; ++item) {
+      if (!chance(random, 25)) continue;
+      itemset.push_back(item);
+      written.push_back(std::to_string(item));
+    }
+    const Inspection inspection = inspector.inspect(written);
+    for (size_t place = 0; place < itemset.size(); ++place) {
+      Utility utility = 0;
+      Count rest = 0;
+      for (const auto& [key, basket] : baskets) {
+        const auto& sold = basket;
+        if (!std::ranges::all_of(itemset,
+                                 [&](int64_t item) { return item == itemset[place] || sold.contains(item); }))
+          continue;
+        ++rest;
+        utility += sold.contains(itemset[place]) ? sold.at(itemset[place]) : 0;
+      }
+      ASSERT_EQ(inspection.items[place].utility, utility) << "round " << round;
+      ASSERT_EQ(inspection.items[place].support_of_rest, rest) << "round " << round;
+    }
   }
 }
 

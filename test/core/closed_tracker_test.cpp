@@ -52,6 +52,31 @@ TEST(ClosedTracker, FollowsSegmentsThatShareKeys) {
   }
 }
 
+// The baskets later grow poor, so that the count falls below the limit again.
+TEST(ClosedTracker, RemembersThatTheLimitIsPassed) {
+  std::mt19937_64 random(6);
+  constexpr int batches = 40;
+  constexpr int rich_slides = 30;
+  const StatisticsRequest request{1, 150};
+  std::deque<Batch> segments;
+  SupportTracker tracker;
+  bool exact = false;
+  for (int slide = 1 - batches; slide <= rich_slides + batches; ++slide) {
+    segments.push_back(batch_of(random_baskets({3, slide <= rich_slides ? 14 : 3, 0.5}, random), 3 * slide));
+    if (slide < 0) continue;
+    const Bytes bytes = concatenated(segments);
+    const Statistics statistics = tracker.statistics(bytes, request);
+    ASSERT_EQ(statistics, SupportTracker().statistics(bytes, request)) << "slide " << slide;
+    exact = statistics.exact;
+    if (slide == rich_slides) {
+      EXPECT_FALSE(exact);
+      EXPECT_LT(tracker.abandoned_counts(), rich_slides / 5);
+    }
+    segments.pop_front();
+  }
+  EXPECT_TRUE(exact);
+}
+
 TEST(ClosedTracker, FollowsAWindowThatIsCollectedAfresh) {
   std::mt19937_64 random(5);
   const Baskets baskets = random_baskets({260, 40, 0.7, 0.8}, random);

@@ -96,8 +96,29 @@ Batch scaled(Batch batch, double factor) {
 }
 
 Batch with_baskets_up_to(Batch batch, size_t max_items) {
+  const auto is_large = [&](size_t begin, size_t end) { return end - begin > max_items; };
+  if (std::ranges::adjacent_find(batch.starts, is_large) == batch.starts.end()) return batch;
   return filtered(std::move(batch), [&](const Batch& all, size_t basket, size_t /*line*/) {
     return all.items_of(basket).size() <= max_items;
+  });
+}
+
+Bytes segments_with_baskets_up_to(const Value& value, size_t max_items) {
+  if (!keys_lie_apart(value)) return encode(with_baskets_up_to(decode(value), max_items));
+  Vector<Bytes> parts(value.segments().size());
+  const auto limit_one = [&](unsigned /*worker*/, size_t index) {
+    const Batch batch = with_baskets_up_to(decode(value.segments()[index]), max_items);
+    if (batch.basket_count() > 0) write_plain_segment(batch, parts[index]);
+  };
+  parallel_for(parts.size(), limit_one, value.line_count());
+  Bytes bytes{format_version};
+  for (const Bytes& part : parts) Writer(bytes).bytes(part.data(), part.size());
+  return bytes;
+}
+
+Batch with_marked_items(Batch batch, std::span<const uint8_t> marks) {
+  return filtered(std::move(batch), [&](const Batch& all, size_t /*basket*/, size_t line) {
+    return marks[all.items[line]] != 0;
   });
 }
 
@@ -111,19 +132,16 @@ Batch sampled(Batch batch, size_t lines) {
 }
 
 Batch without_items(Batch batch, std::span<const std::string> items) {
-  Vector<uint8_t> unwanted;
+  Vector<uint8_t> wanted;
   std::string storage;
   for (const std::string& written : items) {
     const auto name = parse_name(batch.item_names.kind(), written, storage);
     const auto item = name ? batch.item_names.find(*name) : std::nullopt;
     if (!item) continue;
-    unwanted.resize(batch.item_names.size(), 0);
-    unwanted[*item] = 1;
+    wanted.resize(batch.item_names.size(), 1);
+    wanted[*item] = 0;
   }
-  if (unwanted.empty()) return batch;
-  return filtered(std::move(batch), [&](const Batch& all, size_t /*basket*/, size_t line) {
-    return unwanted[all.items[line]] == 0;
-  });
+  return wanted.empty() ? std::move(batch) : with_marked_items(std::move(batch), wanted);
 }
 
 Names keys_of(const Value& value) {
@@ -134,6 +152,22 @@ Names keys_of(const Value& value) {
     for (size_t index = 0; index < own.size(); ++index) keys.push_back(own[index]);
   }
   return rank_names(keys).distinct;
+}
+
+bool keys_lie_apart(const Value& value) {
+  if (value.segments().size() < 2) return true;
+  size_t baskets = 0;
+  for (const Segment& segment : value.segments()) baskets += segment.basket_count;
+  HashMap<uint64_t, bool> hashes;
+  hashes.reserve(baskets);
+  for (const Segment& segment : value.segments()) {
+    const Names keys = decode_keys(segment);
+    for (size_t index = 0; index < keys.size(); ++index) {
+      checkpoint(index);
+      if (!hashes.emplace(NameHash()(keys[index]), true).second) return false;
+    }
+  }
+  return true;
 }
 
 bool holds_any(const Value& value, const Names& keys) {

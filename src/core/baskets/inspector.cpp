@@ -1,6 +1,7 @@
 #include "core/baskets/inspector.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "core/baskets/dictionary.hpp"
@@ -10,6 +11,9 @@ namespace itemsets {
 namespace {
 
 constexpr ItemId unknown_item = UINT32_MAX;
+constexpr Count block_size = 64;
+// An item is common if one in this many baskets has it, so its blocks take at most 64 bytes for each sale.
+constexpr size_t baskets_per_common_sale = 256;
 
 struct Member {
   std::string text;
@@ -62,25 +66,54 @@ size_t Inspector::rarest_of(std::span<const ItemId> itemset) const {
          itemset.begin();
 }
 
-template <class Visit>
-void Inspector::for_each_near_holder(std::span<const ItemId> itemset, const Visit& visit) const {
-  const size_t rarest = rarest_of(itemset);
-  Vector<uint32_t> lines(itemset.size());
-  for (const Sale& sale : sales_of(itemset[rarest])) {
-    checkpoint();
-    lines[rarest] = sale.line;
-    size_t missing = itemset.size();
-    size_t place = 0;
-    for (; place < itemset.size(); ++place) {
-      if (place == rarest) continue;
-      const std::span<const ItemId> basket = batch_.items_of(sale.basket);
-      const auto found = std::ranges::lower_bound(basket, itemset[place]);
-      lines[place] = batch_.starts[sale.basket] + (found - basket.begin());
-      if ((found == basket.end() || *found != itemset[place]) &&
-          std::exchange(missing, place) != itemset.size())
-        break;
+Vector<Inspector::Probe> Inspector::probes_of(std::span<const ItemId> itemset) {
+  Vector<Probe> probes;
+  for (const ItemId item : itemset) {
+    const std::span<const Sale> sales = sales_of(item);
+    Probe& probe = probes.emplace_back(Probe{item, nullptr});
+    if (itemset.size() == 1 || sales.size() * baskets_per_common_sale <= batch_.basket_count()) continue;
+    Vector<Block>& blocks = blocks_[item];
+    if (blocks.empty()) {
+      blocks.assign(batch_.basket_count() / block_size + 1, {0, 0});
+      for (const Sale& sale : sales) {
+        Block& block = blocks[sale.basket / block_size];
+        if (block.baskets == 0) block.first_sale = &sale - sales_.data();
+        block.baskets |= uint64_t{1} << sale.basket % block_size;
+      }
+      checkpoint();
     }
-    if (place == itemset.size()) visit(sale.basket, lines, missing);
+    probe.blocks = blocks.data();
+  }
+  return probes;
+}
+
+bool Inspector::has(Count basket, const Probe& probe) const {
+  if (probe.blocks == nullptr) return std::ranges::binary_search(batch_.items_of(basket), probe.item);
+  return (probe.blocks[basket / block_size].baskets >> basket % block_size & 1) != 0;
+}
+
+uint32_t Inspector::line_of(Count basket, const Probe& probe) const {
+  if (probe.blocks == nullptr)
+    return std::to_address(std::ranges::lower_bound(batch_.items_of(basket), probe.item)) -
+           batch_.items.data();
+  const Block& block = probe.blocks[basket / block_size];
+  const uint64_t earlier = block.baskets & ((uint64_t{1} << basket % block_size) - 1);
+  return sales_[block.first_sale + std::popcount(earlier)].line;
+}
+
+template <class Visit>
+void Inspector::for_each_near_holder(std::span<const Probe> itemset, size_t rarest,
+                                     const Visit& visit) const {
+  for (const Sale& sale : sales_of(itemset[rarest].item)) {
+    checkpoint();
+    size_t missing = itemset.size();
+    size_t lacking = 0;
+    for (size_t place = 0; place < itemset.size() && lacking < 2; ++place) {
+      const bool lacks = place != rarest && !has(sale.basket, itemset[place]);
+      lacking += lacks ? 1 : 0;
+      missing = lacks ? place : missing;
+    }
+    if (lacking < 2) visit(sale, missing);
   }
 }
 
@@ -88,7 +121,7 @@ Count Inspector::support_of(const std::vector<ItemId>& itemset) {
   if (itemset.size() < 2) return itemset.empty() ? batch_.basket_count() : sales_of(itemset[0]).size();
   if (const auto known = supports_.find(itemset); known != supports_.end()) return known->second;
   Count support = 0;
-  for_each_near_holder(itemset, [&](Count /*basket*/, const auto& /*lines*/, size_t missing) {
+  for_each_near_holder(probes_of(itemset), rarest_of(itemset), [&](const Sale& /*sale*/, size_t missing) {
     support += missing == itemset.size() ? 1 : 0;
   });
   constexpr size_t most_remembered = 4096;
@@ -104,17 +137,19 @@ Inspection Inspector::inspect(std::span<const std::string> items) {
     itemset.push_back(member.item.value_or(unknown_item));
   }
   if (itemset.empty()) return inspection;
-  for_each_near_holder(itemset, [&](Count basket, const Vector<uint32_t>& lines, size_t missing) {
+  const Vector<Probe> probes = probes_of(itemset);
+  const size_t rarest = rarest_of(itemset);
+  for_each_near_holder(probes, rarest, [&](const Sale& sale, size_t missing) {
     if (missing < itemset.size()) return void(++inspection.items[missing].support_of_rest);
     Utility utility = 0;
     for (size_t place = 0; place < itemset.size(); ++place) {
-      inspection.items[place].utility += batch_.utilities[lines[place]];
-      utility += batch_.utilities[lines[place]];
+      const Utility own = batch_.utilities[place == rarest ? sale.line : line_of(sale.basket, probes[place])];
+      inspection.items[place].utility += own;
+      utility += own;
     }
-    inspection.baskets.push_back({basket, utility});
+    inspection.baskets.push_back({sale.basket, utility});
   });
   for (ItemShare& share : inspection.items) share.support_of_rest += inspection.baskets.size();
-  const size_t rarest = rarest_of(itemset);
   itemset.erase(itemset.begin() + static_cast<ptrdiff_t>(rarest));
   inspection.items[rarest].support_of_rest = support_of(itemset);
   return inspection;

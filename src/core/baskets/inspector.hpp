@@ -45,17 +45,34 @@ class Inspector {
     uint32_t line;
   };
 
+  // Which of 64 baskets have an item, and the place in sales_ of its first sale in them.
+  struct Block {
+    uint64_t baskets;
+    uint32_t first_sale;
+  };
+
+  // Finds an item in a basket: by its blocks if it is common enough to have some.
+  struct Probe {
+    ItemId item;
+    const Block* blocks;
+  };
+
   std::span<const Sale> sales_of(ItemId item) const;
-  // Calls visit(basket, lines, missing) for each basket that has the itemset's rarest item, and lacks at most
-  // one other. `lines` has each item's line, and `missing` is the place of the one lacking, or past the last.
+  Vector<Probe> probes_of(std::span<const ItemId> itemset);
+  bool has(Count basket, const Probe& probe) const;
+  // For a basket that has the item.
+  uint32_t line_of(Count basket, const Probe& probe) const;
+  // Calls visit(sale, missing) for each sale of the rarest item whose basket lacks at most one other.
+  // `missing` is the place of the one lacking, or past the last.
   template <class Visit>
-  void for_each_near_holder(std::span<const ItemId> itemset, const Visit& visit) const;
+  void for_each_near_holder(std::span<const Probe> itemset, size_t rarest, const Visit& visit) const;
   size_t rarest_of(std::span<const ItemId> itemset) const;
   Count support_of(const std::vector<ItemId>& itemset);
 
   Batch batch_;
   Vector<uint32_t> first_sale_;
   Vector<Sale> sales_;
+  HashMap<ItemId, Vector<Block>, WordHash> blocks_;  // made when first needed
   // Of the slow ones: the itemsets of an answer share the same few common items.
   std::map<std::vector<ItemId>, Count> supports_;
 };

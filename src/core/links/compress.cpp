@@ -117,7 +117,8 @@ Bytes packed(const Value& value, Packing packing) {
   for (const Segment& segment : value.segments())
     (packing == Packing::all_as_one || segment.encoding == Encoding::plain ? taken : left).push_back(segment);
   const Value due(std::move(taken));
-  if (due.byte_count() < least_bytes) return bytes_of(value);
+  const bool merges = packing == Packing::all_as_one && due.segments().size() > 1;
+  if (!merges && due.byte_count() < least_bytes) return bytes_of(value);
   Bytes bytes = bytes_of(Value(std::move(left)));
   const Batch batch = decode(due);
   LinkedWriter(batch).write_segment({}, bytes);

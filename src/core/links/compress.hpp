@@ -23,7 +23,7 @@ Bytes compress(const Value& value, const NamedItemsets& offered);
 enum class Packing : uint8_t { plain_segments, all_as_one };
 
 // Compresses without links, which is quick: those segments become one. Any others stay as they are, and so do
-// all if there are too few bytes to gain from it.
+// plain ones with too few bytes to gain from it.
 Bytes packed(const Value& value, Packing packing);
 
 // How much larger the value would be if all its segments were plain.

@@ -1,0 +1,111 @@
+-- What a stream reuses from its last refresh never shows in its answers.
+\pset format unaligned
+\pset tuples_only on
+SET client_min_messages = warning;
+CREATE TABLE sales (basket text, item text, price numeric, load int, store int DEFAULT 1);
+-- Items that an array's text has to quote.
+CREATE VIEW goods AS
+SELECT * FROM unnest(ARRAY['tea', 'a,b', 'say "x"', 'back\slash', 'NULL', '', '{}', ' pad ', 'é', 'jam', 'bun', 'fig'])
+  WITH ORDINALITY g(item, n);
+CREATE PROCEDURE sell(first_basket int, last_basket int, load int) LANGUAGE sql AS $$
+  INSERT INTO sales SELECT 'B' || b + 10000, item, n * (1 + b % 3), load, 1 + b % 2
+  FROM generate_series(first_basket, last_basket) b, goods WHERE hashint8(b * 100 + n) % 3 = 0
+$$;
+CALL sell(1, 600, 1);
+CALL sell(601, 1200, 2);
+CALL sell(1201, 1800, 3);
+CALL sell(1801, 1810, 4);
+SELECT itemsets.create_stream('s', 'sales', 'basket', 'item', 'price', 'load', window_size => 4, k => 40,
+                              group_by => 'store', refresh => 'manual');
+SELECT itemsets.refresh('s');
+
+CREATE VIEW plain AS
+SELECT store, itemsets.collect(basket, item, price) AS b FROM sales
+WHERE load > (SELECT max(load) - 4 FROM sales) GROUP BY 1;
+CREATE FUNCTION differences(shown text, expected text) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+  count bigint;
+BEGIN
+  EXECUTE format('WITH a AS (SELECT r::text FROM (%s) r), b AS (SELECT r::text FROM (%s) r)
+                  SELECT count(*) FROM ((TABLE a EXCEPT ALL TABLE b) UNION ALL (TABLE b EXCEPT ALL TABLE a)) d
+                  HAVING EXISTS (TABLE a)', shown, expected) INTO count;
+  RETURN count;
+END $$;
+CREATE VIEW top_k_differences AS SELECT differences(
+  'SELECT group_key, rank, itemset, label, size, utility, support, utility_share, support_share, lift FROM s_top_k',
+  $$SELECT store, rank, items::text, array_to_string(items, ' + '), cardinality(items), utility, support,
+           utility_share, support_share, lift FROM plain, itemsets.top_k(b, 40)$$) top_k;
+CREATE VIEW all_differences AS SELECT top_k,
+  differences('SELECT group_key, rank, item, utility, confidence FROM s_top_k_items',
+              'SELECT store, rank, i.* FROM plain, itemsets.top_k(b, 40) t, itemsets.inspect(b, t.items) i') items,
+  differences('SELECT group_key, closed_itemsets, mean_support, max_support, line_count, utility FROM s_stats',
+              'SELECT store, closed_itemsets, mean_support, max_support, line_count, utility
+               FROM plain, itemsets.support_stats(b) s, itemsets.describe(b) d') stats,
+  differences('SELECT group_key, rank, itemset, utility, support, min_support FROM s_events',
+              $$SELECT store, rank, items::text, utility, support, min_support
+                FROM plain, itemsets.events(b, k => 100)$$) events
+FROM top_k_differences;
+TABLE all_differences;
+
+-- The groups whose top-k builds on the stored one, which is marked for a moment to tell.
+CREATE FUNCTION reusing() RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+  groups text;
+BEGIN
+  FOR place IN 1..40 LOOP
+    UPDATE itemsets.stream_answers SET top_k[place].support = 1000000 WHERE NOT frozen;
+  END LOOP;
+  SELECT string_agg(DISTINCT group_key::text, ' and ') INTO groups FROM s_top_k WHERE support = 1000000;
+  RAISE SQLSTATE 'IS001';
+EXCEPTION WHEN SQLSTATE 'IS001' THEN
+  RETURN coalesce(groups, 'none');
+END $$;
+
+-- A new session amends the stored top-k: after a sale in a finer unit that makes new leaders in one store,
+-- and a correction to an old basket in the other.
+INSERT INTO sales SELECT 'C1', item, 2000.25, 4 FROM goods WHERE n IN (2, 3, 5);
+UPDATE sales SET price = price + 1 WHERE basket = 'B10007';
+\c
+SELECT reusing();
+TABLE top_k_differences;
+SELECT itemsets.refresh('s');
+TABLE all_differences;
+
+-- It mines when leaders fall, since their successors were not stored,
+DELETE FROM sales WHERE basket = 'C1';
+\c
+SELECT reusing();
+\c
+TABLE top_k_differences;
+SELECT itemsets.refresh('s');
+-- when a basket has lines in two batches,
+INSERT INTO sales VALUES ('B10002', 'new', 900, 4, 1);
+\c
+SELECT reusing();
+\c
+TABLE all_differences;
+DELETE FROM sales WHERE item = 'new';
+SELECT itemsets.refresh('s');
+-- and when it keeps reading.
+INSERT INTO sales VALUES ('C2', 'new', 1, 4, 1);
+\c
+SELECT reusing() FROM generate_series(1, 6);
+
+-- A batch that filled bit by bit is stored as if it had come at once, when the next begins.
+CALL sell(1811, 2200, 4);
+SELECT itemsets.refresh('s');
+CALL sell(2201, 2600, 4);
+SELECT itemsets.refresh('s');
+TABLE all_differences;
+CALL sell(2601, 2610, 5);
+SELECT itemsets.refresh('s');
+TABLE all_differences;
+SELECT span, group_key, in_pieces, (itemsets.describe(baskets)).saved_bytes > 0 AS packed,
+       pg_column_size(baskets) <= (SELECT pg_column_size(itemsets.compress(itemsets.collect(basket, item, price), NULL))
+                                   FROM sales WHERE load = span[1]::int AND store = group_key::int) AS whole
+FROM itemsets.stream_batches WHERE span[1] < '5' ORDER BY 1, 2;
+
+SET client_min_messages = warning;
+DROP TABLE sales CASCADE;
+DROP VIEW goods, all_differences, top_k_differences;
+DROP ROUTINE sell, differences, reusing;
