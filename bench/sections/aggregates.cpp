@@ -14,13 +14,23 @@ void collect_lines() {
   load({data_set});
   Table table("collect", "collect over the lines of " + data_set + ", grouped by batch, one process",
               {"keys, utility, row order", "count and sum ms", "collect ms", "ratio"});
-  for (const std::string keys : {"int", "text"}) {
-    for (const std::string utility : {"int", "numeric"}) {
+  struct Keys {
+    std::string name;
+    std::string columns;
+    std::vector<std::string> utilities;
+  };
+  const std::vector<Keys> all_keys{
+      {"int", "basket, item", {"int", "numeric"}},
+      {"text", "basket::text, item::text", {"int", "numeric"}},
+      {"text with a prefix", "'INV-2024-' || basket AS basket, 'SKU-' || 100000 + item AS item", {"int"}},
+      {"uuid", "md5(basket::text)::uuid AS basket, md5(item::text)::uuid AS item", {"int"}}};
+  for (const auto& [keys, columns, utilities] : all_keys) {
+    for (const std::string& utility : utilities) {
       for (const bool shuffled : {false, true}) {
         store("typed_lines",
-              fmt::format("SELECT batch, basket::{0}, item::{0}, {1} AS utility FROM {2} {3}", keys,
+              fmt::format("SELECT batch, {}, {} AS utility FROM {} lines {}", columns,
                           utility == "int" ? "utility" : "utility * 0.01", data_set,
-                          shuffled ? "ORDER BY hashint8(basket * 100000::bigint + item)" : ""));
+                          shuffled ? "ORDER BY hashint8(lines.basket * 100000::bigint + lines.item)" : ""));
         const auto by_batch = [](const std::string& outer, const std::string& inner) {
           return fmt::format("SELECT {} FROM (SELECT {} FROM typed_lines GROUP BY batch) batches", outer,
                              inner);

@@ -6,6 +6,7 @@ AggregateState& AggregateState::make(FunctionCallInfo fcinfo) {
   MemoryContext context = nullptr;
   if (AggCheckCallContext(fcinfo, &context) == 0)
     elog(ERROR, "aggregate function called outside an aggregate");
+  reuse_freed_memory();
   return *new (MemoryContextAlloc(context, sizeof(AggregateState))) AggregateState(context);
 }
 
@@ -31,12 +32,8 @@ Value AggregateState::stored_values() const {
 }
 
 Batch AggregateState::batch() const {
-  if (reader_ != nullptr) {
-    expect_work_on(lines_.line_count());
-    return reader_->batch_of(lines_);
-  }
+  if (reader_ != nullptr) return reader_->batch_of(lines_);
   const Value value = stored_values();
-  expect_work_on(value.line_count());
   if (!from_lines_) return decode(value);
   // What this query's own workers have just written needs no checking.
   Vector<Batch> shares;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "pg/datums.hpp"
+#include "pg/state_memory.hpp"
 
 extern "C" {
 #include <access/htup_details.h>
@@ -15,7 +16,10 @@ extern "C" {
 
 namespace itemsets::pg {
 
-void start_rows(FunctionCallInfo fcinfo) { InitMaterializedSRF(fcinfo, 0); }
+void start_rows(FunctionCallInfo fcinfo) {
+  reuse_freed_memory();
+  InitMaterializedSRF(fcinfo, 0);
+}
 
 void add_rows(FunctionCallInfo fcinfo, size_t count, const std::function<void(size_t, Row&)>& fill) {
   const auto* result = reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cstdlib>
 #include <list>
 
@@ -34,16 +33,12 @@ void StateMemory::do_deallocate(void* memory, size_t bytes, size_t /*alignment*/
   }
 }
 
-// glibc hands freed memory back to the kernel, for each group to fault in again, unless that is less than
-// twice the largest block it has seen freed. So it is shown one, which is never touched.
-void expect_work_on(size_t lines) {
-  constexpr size_t bytes_per_line = 48;
-  constexpr size_t most_bytes = size_t{16} << 20;
-  static size_t shown = size_t{128} << 10;
-  const size_t bytes = std::min(lines * bytes_per_line, most_bytes);
-  if (bytes <= shown) return;
-  shown = bytes;
-  void* volatile block = std::malloc(bytes);
+// glibc hands freed memory back to the kernel, only to fault it in again, unless that is less than twice the
+// largest block it has seen freed. So it is shown one, as any large sort would do. It is never touched.
+void reuse_freed_memory() {
+  static bool shown = false;
+  if (std::exchange(shown, true)) return;
+  void* volatile block = std::malloc(size_t{16} << 20);
   std::free(block);
 }
 

@@ -28,7 +28,7 @@ class StateMemory final : public std::pmr::memory_resource {
   size_t bytes_ = 0;
 };
 
-// Call it before work on so many lines, which the next group or query is likely to repeat.
-void expect_work_on(size_t lines);
+// Lets the C library keep some freed memory for the next group or window. Does not throw.
+void reuse_freed_memory();
 
 }  // namespace itemsets::pg

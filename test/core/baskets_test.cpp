@@ -84,6 +84,21 @@ TEST(Baskets, EveryVectorVersionSortsLines) {
   hwy::SetSupportedTargetsForTest(0);
 }
 
+TEST(Baskets, EveryVectorVersionSumsMagnitudes) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    Random random(1);
+    std::vector<Utility> utilities;
+    for (Utility expected = 0; utilities.size() < 70; expected += std::abs(utilities.back())) {
+      EXPECT_EQ(turnover_of(utilities), expected) << hwy::TargetName(target);
+      utilities.push_back(static_cast<Utility>(random()) >> between(random, 12, 63));
+    }
+    utilities[3] = utilities[4] = INT64_MIN;
+    EXPECT_EQ(turnover_of(utilities), turnover_limit) << hwy::TargetName(target);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
 TEST(Names, NumericsAscendByValueAndTextByBytes) {
   const auto ascends = [](NameKind kind, std::initializer_list<std::string_view> texts) {
     Names names(kind);

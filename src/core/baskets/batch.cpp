@@ -18,13 +18,13 @@ void renumber_items(Batch& draft, const Vector<ItemId>& new_id) {
 void drop_unused_items(Batch& draft) {
   Vector<ItemId> new_id(draft.item_names.size(), 0);
   for (const ItemId item : draft.items) new_id[item] = 1;
-  const size_t used = std::ranges::count(new_id, 1);
-  if (used == new_id.size()) return;
+  const Vector<uint32_t> used = number_marked(new_id);
+  if (used.size() == new_id.size()) return;
   Names names(draft.item_names.kind());
-  names.reserve(used);
-  for (size_t item = 0; item < new_id.size(); ++item) {
-    checkpoint(item);
-    if (std::exchange(new_id[item], names.size()) != 0) names.push_back(draft.item_names[item]);
+  names.reserve(used.size());
+  for (const ItemId item : used) {
+    checkpoint();
+    names.push_back(draft.item_names[item]);
   }
   renumber_items(draft, new_id);
   draft.item_names = std::move(names);
@@ -132,17 +132,6 @@ Ranking rank_together(const Vector<Batch>& batches, Names Batch::*list, bool rep
 }
 
 }  // namespace
-
-Utility turnover_of(std::span<const Utility> utilities) {
-  // Halves are summed apart, so that the loop needs no test and still cannot wrap.
-  uint64_t high = 0;
-  uint64_t low = 0;
-  for (const Utility utility : utilities) {
-    high += magnitude(utility) >> 32;
-    low += magnitude(utility) & UINT32_MAX;
-  }
-  return static_cast<Utility>(std::min<__int128>((static_cast<__int128>(high) << 32) + low, turnover_limit));
-}
 
 Utility total_utility(const Batch& batch) {
   return std::accumulate(batch.utilities.begin(), batch.utilities.end(), Utility{0});

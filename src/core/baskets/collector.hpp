@@ -22,7 +22,7 @@ class Collector {
 
     uint64_t word;
     size_t size;
-    const char* text = nullptr;  // read only where the word does not hold it all
+    const char* text = "";  // read only where the word does not hold it all
   };
   static constexpr size_t max_item_bytes = 16;
 

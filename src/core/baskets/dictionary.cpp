@@ -1,6 +1,7 @@
 #include "core/baskets/dictionary.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/baskets/sort_names.hpp"
 #include "core/runtime/threads.hpp"
@@ -12,14 +13,10 @@ namespace {
 Ranking rank_by_table(const Vector<int64_t>& integers, int64_t lowest, size_t range) {
   Vector<uint32_t> table(range, 0);
   for (const int64_t integer : integers) table[integer - lowest] = 1;
-  Ranking ranking{Names(), Vector<uint32_t>(integers.size())};
-  ranking.distinct.reserve(std::min(range, integers.size()));
-  for (size_t offset = 0; offset < range; ++offset) {
-    checkpoint(offset);
-    if (table[offset] == 0) continue;
-    table[offset] = ranking.distinct.size();
-    ranking.distinct.push_back({lowest + static_cast<int64_t>(offset), {}});
-  }
+  const Vector<uint32_t> offsets = number_marked(table);
+  Vector<int64_t> distinct(offsets.size());
+  std::ranges::transform(offsets, distinct.begin(), [&](uint32_t offset) { return lowest + offset; });
+  Ranking ranking{Names(std::move(distinct)), Vector<uint32_t>(integers.size())};
   for (size_t index = 0; index < integers.size(); ++index) {
     checkpoint(index);
     ranking.rank_of[index] = table[integers[index] - lowest];
@@ -41,6 +38,19 @@ Ranking rank_by_sorting(const Names& names) {
 
 }  // namespace
 
+Vector<uint32_t> number_marked(Vector<uint32_t>& marks) {
+  // One to spare, so that the loop can write before it knows.
+  Vector<uint32_t> places(std::accumulate(marks.begin(), marks.end(), uint32_t{1}));
+  uint32_t count = 0;
+  for (size_t place = 0; place < marks.size(); ++place) {
+    checkpoint(place);
+    places[count] = place;
+    count += std::exchange(marks[place], count);
+  }
+  places.pop_back();
+  return places;
+}
+
 uint32_t Dictionary::add(int64_t order, std::string_view text, uint64_t word) {
   const uint32_t number = names_.size();
   names_.push_back({order, text});
@@ -52,7 +62,7 @@ Ranking rank_names(const Names& names, bool repeat_often) {
   if (names.kind() == NameKind::integer && names.size() > 0) {
     const auto [lowest, highest] = std::ranges::minmax(names.orders());
     const uint64_t span = static_cast<uint64_t>(highest) - static_cast<uint64_t>(lowest);
-    if (span / 8 < names.size()) return rank_by_table(names.orders(), lowest, span + 1);
+    if (span / 8 < names.size() && span < UINT32_MAX) return rank_by_table(names.orders(), lowest, span + 1);
   }
   if (!repeat_often) return rank_by_sorting(names);
   Dictionary dictionary(names.kind());

@@ -73,6 +73,9 @@ class Dictionary {
   tsl::robin_set<Entry, Hash, Equal, CountingAllocator<Entry>> entries_;
 };
 
+// Each mark is 0 or 1. Replaces it by the number of ones before it, and returns the places of the ones.
+Vector<uint32_t> number_marked(Vector<uint32_t>& marks);
+
 struct Ranking {
   Names distinct;            // ascending
   Vector<uint32_t> rank_of;  // for each name given, its place in `distinct`

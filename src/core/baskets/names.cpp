@@ -57,7 +57,7 @@ std::string to_text(NameKind kind, Name name) {
 void Names::push_text(std::string_view text) {
   const size_t begin = text_.size();
   text_.resize(begin + text.size());
-  std::ranges::copy(text, text_.data() + begin);
+  std::copy_n(text.data(), text.size(), text_.data() + begin);
   ends_.push_back(text_.size());
 }
 

@@ -13,13 +13,23 @@ namespace {
 
 using Entries = std::span<SortedName>;
 
+constexpr size_t few_entries = 56;
+
+// An entry's place is the number of smaller words. Quadratic, but free of unpredictable branches.
+void sort_few(Entries entries) {
+  std::array<SortedName, few_entries> unsorted;
+  std::array<uint8_t, few_entries> equals_placed{};
+  const Entries all(unsorted.data(), std::ranges::copy(entries, unsorted.data()).out);
+  for (const SortedName& entry : all) {
+    size_t smaller = 0;
+    for (const SortedName& other : all) smaller += other.word < entry.word ? 1 : 0;
+    entries[smaller + equals_placed[smaller]++] = entry;
+  }
+}
+
 // A radix sort on those bytes in which the words differ.
 void sort_by_word(Entries entries, Vector<SortedName>& spare) {
-  constexpr size_t least_for_radix = 96;
-  if (entries.size() < least_for_radix) {
-    std::ranges::sort(entries, {}, &SortedName::word);
-    return;
-  }
+  if (entries.size() <= few_entries) return sort_few(entries);
   uint64_t differing = 0;
   for (const SortedName& entry : entries) differing |= entry.word ^ entries[0].word;
   spare.resize(std::max(spare.size(), entries.size()));
@@ -49,7 +59,7 @@ struct Tie {
 size_t first_difference(const Names& names, const Tie& tie) {
   std::string_view shared = names[tie.entries[0].place].text.substr(tie.depth);
   for (size_t at = 1; at < tie.entries.size() && !shared.empty(); ++at) {
-    checkpoint(at);
+    checkpoint();
     const std::string_view text = names[tie.entries[at].place].text.substr(tie.depth);
     if (!text.starts_with(shared)) shared = {shared.begin(), std::ranges::mismatch(shared, text).in1};
   }
