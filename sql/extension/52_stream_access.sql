@@ -204,8 +204,10 @@ CREATE FUNCTION itemsets._as_text(expression text, type_name text) RETURNS text 
 RETURN format(CASE type_name WHEN 'numeric' THEN 'trim_scale(%s)::text' ELSE '%s::text' END, expression);
 
 -- SQL for the basket key, as collect takes it.
-CREATE FUNCTION itemsets._basket_key(parts text[]) RETURNS text LANGUAGE sql STABLE
-RETURN CASE cardinality(parts) WHEN 1 THEN parts[1] ELSE 'ROW(' || array_to_string(parts, ', ') || ')' END;
+CREATE FUNCTION itemsets._basket_key(parts text[]) RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN CASE cardinality(parts) WHEN 1 THEN parts[1] ELSE 'ROW(' || array_to_string(parts, ', ') || ')' END;
+END $$;
 
 CREATE FUNCTION itemsets._basket_parts(id bigint) RETURNS text[] LANGUAGE plpgsql STABLE AS $$
 BEGIN

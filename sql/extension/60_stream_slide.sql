@@ -39,31 +39,42 @@ $$;
 CREATE FUNCTION itemsets._first_place(s itemsets.stream_definitions, last_place int) RETURNS int
 LANGUAGE sql IMMUTABLE RETURN greatest(last_place - s.window_size + 1, 1);
 
--- The lines that meet a condition, by batch and group.
-CREATE FUNCTION itemsets._read_batches(s itemsets.stream_definitions, bounds text[], condition text,
-                                       parameter text[] DEFAULT '{}')
-RETURNS SETOF itemsets._batch LANGUAGE plpgsql STABLE AS $$
-BEGIN
-  RETURN QUERY SELECT place, group_key, itemsets._digest(baskets), 0, false, NULL::bigint, baskets
-  FROM itemsets._query_as(itemsets._owner(s.id), s.search_path, format(
-    'SELECT place, %s, baskets
-     FROM (SELECT width_bucket(order_by, %L::%s[]) + 1 AS place, group_key,
-                  itemsets.collect(%s, item, utility) AS baskets
-           FROM %s WHERE kept AND %s GROUP BY 1, 2) batch',
-    itemsets._as_text('group_key', s.group_type), bounds[2 : cardinality(bounds) - 1], s.order_type,
-    itemsets._basket_key(itemsets._basket_parts(s.id)), itemsets._lines(s.id), condition), parameter)
-    q(place int, group_key text, baskets itemsets.baskets)
-  WHERE baskets IS NOT NULL;
-END $$;
-
--- SQL for "in one of these batches".
+-- SQL for "in one of these batches". The places ascend.
 CREATE FUNCTION itemsets._in_places(s itemsets.stream_definitions, bounds text[], places int[]) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
+  IF places[cardinality(places)] - places[1] + 1 = cardinality(places) THEN
+    RETURN itemsets._in_range(s, bounds[places[1]], bounds[places[cardinality(places)] + 1]);
+  END IF;
   RETURN (SELECT '(' || string_agg(itemsets._in_range(s, bounds[low], bounds[high + 1]), ' OR ') || ')'
           FROM (SELECT min(place) AS low, max(place) AS high
                 FROM (SELECT place, place - row_number() OVER (ORDER BY place) AS run FROM unnest(places) place) p
                 GROUP BY run) runs);
+END $$;
+
+-- The lines of the batches at `places` that meet a condition, by batch and group.
+CREATE FUNCTION itemsets._read_batches(s itemsets.stream_definitions, bounds text[], places int[],
+                                       condition text DEFAULT 'true', parameter text[] DEFAULT '{}')
+RETURNS itemsets._batch[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  is_one boolean := cardinality(places) = 1;
+  -- Grouping the lines takes longer than collecting them.
+  groups text := concat_ws(', ', CASE WHEN NOT is_one THEN '1' END, CASE WHEN s.group_by IS NOT NULL THEN '2' END);
+  query text := format(
+    'SELECT place, %s, baskets
+     FROM (SELECT %s AS place, %s AS group_key, itemsets.collect(%s, item, utility) AS baskets
+           FROM %s WHERE kept AND %s AND %s %s) batch',
+    itemsets._as_text('group_key', s.group_type),
+    CASE WHEN is_one THEN places[1]::text
+         ELSE format('width_bucket(order_by, %L::%s[]) + 1', bounds[2 : cardinality(bounds) - 1], s.order_type) END,
+    CASE WHEN s.group_by IS NULL THEN 'NULL::text' ELSE 'group_key' END,
+    itemsets._basket_key(itemsets._basket_parts(s.id)), itemsets._lines(s.id), condition,
+    itemsets._in_places(s, bounds, places), 'GROUP BY ' || nullif(groups, ''));
+BEGIN
+  RETURN ARRAY(SELECT (place, group_key, itemsets._digest(baskets), 0, false, NULL, baskets)::itemsets._batch
+               FROM itemsets._query_as(itemsets._owner(s.id), s.search_path, query, parameter)
+                 q(place int, group_key text, baskets itemsets.baskets)
+               WHERE baskets IS NOT NULL);
 END $$;
 
 CREATE TYPE itemsets._changes AS (
@@ -83,6 +94,7 @@ DECLARE
   part_type text;
   logged text;
   single_keys text;
+  key_range bigint[];
   has_null_part boolean;
   c itemsets._changes;
 BEGIN
@@ -103,11 +115,19 @@ BEGIN
                                                              f(fields)) logged) logged',
     expressions, key_columns, CASE width WHEN 1 THEN 'ARRAY[field]' ELSE 'array_agg(field ORDER BY n)' END,
     CASE WHEN width > 1 THEN format('GROUP BY (n - 1) / %s', width) END);
-  SELECT * INTO c.key_count, c.keys, single_keys, has_null_part
+  SELECT * INTO c.key_count, c.keys, single_keys, has_null_part, key_range
   FROM itemsets._query_as(itemsets._owner(s.id), s.search_path, format(
-    'SELECT count(*), itemsets.collect(%1$s, 0), array_agg(basket_1)::text, bool_or(NOT %1$s IS NOT NULL) FROM %2$s',
-    itemsets._basket_key(parts), logged), c.fields) q(n bigint, keys itemsets.baskets, single text, nulls boolean);
-  IF cardinality(parts) = 1 THEN
+    'SELECT count(*), itemsets.collect(%1$s, 0), array_agg(basket_1)::text, bool_or(NOT %1$s IS NOT NULL), %3$s::int8[]
+     FROM %2$s', itemsets._basket_key(parts), logged,
+    CASE WHEN part_type IN ('smallint', 'integer', 'bigint') THEN 'ARRAY[min(basket_1), max(basket_1)]' ELSE 'NULL' END),
+    c.fields) q(n bigint, keys itemsets.baskets, single text, nulls boolean, key_range bigint[]);
+  IF cardinality(parts) = 1 AND key_range[2]::numeric - key_range[1] < 2 * c.key_count THEN
+    -- Serial numbers are found sooner as a range. The baskets in its gaps are then replaced too.
+    c.condition := format('basket_1 BETWEEN %L AND %L', key_range[1], key_range[2]);
+    IF has_null_part OR key_range[2] - key_range[1] >= c.key_count THEN
+      c.keys := (SELECT itemsets.collect(key, 0) FROM generate_series(key_range[1], key_range[2]) key);
+    END IF;
+  ELSIF cardinality(parts) = 1 THEN
     -- A constant list is hashed, and reaches through GROUP BY to the indexes.
     c.condition := format('basket_1 = ANY (%L::%s[])', single_keys, part_type);
   ELSIF has_null_part THEN
@@ -126,10 +146,7 @@ DECLARE
   newest int := cardinality(bounds) - 1;
   added itemsets._batch[];
 BEGIN
-  IF c.keys IS NOT NULL THEN
-    added := ARRAY(SELECT b FROM itemsets._read_batches(
-      s, bounds, c.condition || ' AND ' || itemsets._in_places(s, bounds, places), c.fields) b);
-  END IF;
+  IF c.keys IS NOT NULL THEN added := itemsets._read_batches(s, bounds, places, c.condition, c.fields); END IF;
   WITH stored AS (
     SELECT p.place, b.* FROM itemsets.stream_batches b JOIN itemsets._spans(s, bounds) p USING (span)
     WHERE b.id = s.id AND p.place IN (SELECT unnest(places))
@@ -171,24 +188,21 @@ BEGIN
   last_place := cardinality(t.bounds) - 1;
   slide.timeline := t;
   slide.windows := ARRAY(
-    SELECT place FROM itemsets._spans(s, t.bounds)
-    WHERE place >= greatest(t.first_batch, last_place - depth + 1) AND (place = last_place OR span[:1] NOT IN (
-      SELECT ARRAY[batch] FROM itemsets.stream_progress p, unnest(p.frozen) batch WHERE p.id = s.id))
-    ORDER BY place);
+    SELECT place FROM generate_series(greatest(t.first_batch, last_place - depth + 1), last_place) place
+    WHERE place = last_place OR t.bounds[place : place] NOT IN (
+      SELECT ARRAY[batch] FROM itemsets.stream_progress p, unnest(p.frozen) batch WHERE p.id = s.id));
 
   SELECT array_agg(place) FILTER (WHERE is_stored), array_agg(place) FILTER (WHERE NOT is_stored)
   INTO reusable, missing
   FROM (SELECT place, span IN (SELECT span FROM itemsets._spans(s, state.bounds))
                       AND span NOT IN (SELECT span FROM itemsets.stream_batches
                                        WHERE id = s.id AND for_refresh AND patches >= most_patches) AS is_stored
-        FROM itemsets._spans(s, t.bounds) WHERE place >= itemsets._first_place(s, slide.windows[1])) p;
+        FROM itemsets._spans(s, t.bounds) WHERE place >= itemsets._first_place(s, slide.windows[1])
+        ORDER BY place OFFSET 0) p;
   IF reusable IS NOT NULL THEN
     SELECT kept, fresh INTO slide.kept, slide.fresh FROM itemsets._patch(s, t.bounds, reusable, changes, for_refresh);
   END IF;
-  IF missing IS NOT NULL THEN
-    slide.fresh := slide.fresh || ARRAY(
-      SELECT b FROM itemsets._read_batches(s, t.bounds, itemsets._in_places(s, t.bounds, missing)) b);
-  END IF;
+  IF missing IS NOT NULL THEN slide.fresh := slide.fresh || itemsets._read_batches(s, t.bounds, missing); END IF;
   RETURN slide;
 END $$;
 

@@ -250,7 +250,7 @@ BEGIN
   RETURN NOT EXISTS (
     SELECT FROM itemsets._window(s, slide, place) w
     JOIN unnest(itemsets._answers(s, slide, '{top_k}')) a ON ARRAY[a.group_key] = ARRAY[w.group_key]
-    FULL JOIN itemsets._read_batches(s, bounds, itemsets._in_range(s, bounds[1], bounds[2])) plain
+    FULL JOIN unnest(itemsets._read_batches(s, bounds, '{1}')) plain
       ON ARRAY[plain.group_key] = ARRAY[w.group_key]
     WHERE itemsets._with_previous(a.top_k, NULL)
       IS DISTINCT FROM itemsets._top_k(s, itemsets.limit_basket_size(plain.baskets, s.max_basket_size))

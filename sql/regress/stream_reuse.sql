@@ -105,7 +105,17 @@ SELECT span, group_key, in_pieces, (itemsets.describe(baskets)).saved_bytes > 0 
                                    FROM sales WHERE load = span[1]::int AND store = group_key::int) AS whole
 FROM itemsets.stream_batches WHERE span[1] < '5' ORDER BY 1, 2;
 
+-- Serial numbers with gaps, beside a row with no key, are replaced as a range.
 SET client_min_messages = warning;
-DROP TABLE sales CASCADE;
+CREATE TABLE numbered AS SELECT basket, 1 AS item, 1 AS load FROM generate_series(1, 9) basket;
+SELECT itemsets.create_stream('n', 'numbered', 'basket', 'item', order_by => 'load', refresh => 'manual');
+SELECT itemsets.refresh('n');
+INSERT INTO numbered VALUES (3, 2, 1), (5, 2, 1), (NULL, 2, 1);
+SELECT itemset, utility, support FROM n_top_k;
+SELECT itemsets.refresh('n');
+DELETE FROM numbered WHERE basket IN (3, 5, 6);
+SELECT itemset, utility, support FROM n_top_k;
+
+DROP TABLE sales, numbered CASCADE;
 DROP VIEW goods, all_differences, top_k_differences;
 DROP ROUTINE sell, differences, reusing;
