@@ -17,7 +17,7 @@ namespace {
 constexpr size_t max_kept = 256;
 // A server may have hundreds of sessions that read, few that refresh, and only one worker for a database.
 constexpr size_t reading_session_bytes = size_t{64} << 20;
-constexpr size_t refreshing_session_part = 4;  // of itemsets.max_memory
+constexpr size_t refreshing_session_part = 2;  // of itemsets.max_memory
 
 bool keeping = false;
 bool has_refreshed = false;

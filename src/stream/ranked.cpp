@@ -138,6 +138,8 @@ SQL_FUNCTION(itemsets_with_previous) {
 SQL_FUNCTION(itemsets_plain_label) {
   constexpr std::string_view kJoint = " + ";
   const std::string_view itemset = text_of(PG_GETARG_DATUM(0));
+  if (!itemset.starts_with('{') || !itemset.ends_with('}'))
+    ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION), errmsg("an itemset must be in braces"));
   auto* label = static_cast<text*>(palloc(VARHDRSZ + itemset.size() * kJoint.size()));
   char* end = VARDATA(label);
   read_itemset(
