@@ -16,7 +16,8 @@ std::string_view text_of(Datum text) { return as_text(pg::bytes_of(text)); }
 class ItemsetWriter {
  public:
   explicit ItemsetWriter(const Names& names)
-      : names_(&names), quoted_(static_cast<std::string_view*>(palloc0(names.size() * sizeof(*quoted_)))) {
+      : names_(&names),
+        quoted_(static_cast<std::string_view*>(palloc0(names.size() * sizeof(std::string_view)))) {
     fmgr_info(F_ARRAY_OUT, &array_out_);
   }
 

@@ -11,9 +11,9 @@
 namespace itemsets::stream {
 namespace {
 
-enum Argument : uint8 { kStored = pg::top_k_argument_count, kGone, kCome };
+enum AmendingArgument : uint8 { kStored = pg::top_k_argument_count, kGone, kCome };
 
-Value value_argument(FunctionCallInfo fcinfo, Argument argument) {
+Value value_argument(FunctionCallInfo fcinfo, AmendingArgument argument) {
   if (PG_ARGISNULL(argument)) return Value(Vector<Segment>());
   return Value(pg::call([&] { return pg::bytes_of(PG_GETARG_DATUM(argument)); }));
 }
