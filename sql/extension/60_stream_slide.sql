@@ -24,6 +24,7 @@ CREATE TYPE itemsets._slide AS (
   windows int[],           -- to be computed, each by the place of its last batch, oldest first
   kept itemsets._batch[],  -- stored batches that are still right
   fresh itemsets._batch[],  -- the others
+  is_still boolean,        -- the window, and the one before it, lie where they did at the last refresh
   history text[],          -- for a refresh
   fingerprint bigint,      -- for a refresh
   log_rows tid[]);         -- for a refresh
@@ -119,7 +120,8 @@ BEGIN
   FROM itemsets._query_as(itemsets._owner(s.id), s.search_path, format(
     'SELECT count(*), itemsets.collect(%1$s, 0), array_agg(basket_1)::text, bool_or(NOT %1$s IS NOT NULL), %3$s::int8[]
      FROM %2$s', itemsets._basket_key(parts), logged,
-    CASE WHEN part_type IN ('smallint', 'integer', 'bigint') THEN 'ARRAY[min(basket_1), max(basket_1)]' ELSE 'NULL' END),
+    CASE WHEN part_type IN ('smallint', 'integer', 'bigint') THEN 'ARRAY[min(basket_1), max(basket_1)]'
+         ELSE 'NULL' END),
     c.fields) q(n bigint, keys itemsets.baskets, single text, nulls boolean, key_range bigint[]);
   IF cardinality(parts) = 1 AND key_range[2]::numeric - key_range[1] < 2 * c.key_count THEN
     -- Serial numbers are found sooner as a range. The baskets in its gaps are then replaced too.
@@ -191,6 +193,10 @@ BEGIN
     SELECT place FROM generate_series(greatest(t.first_batch, last_place - depth + 1), last_place) place
     WHERE place = last_place OR t.bounds[place : place] NOT IN (
       SELECT ARRAY[batch] FROM itemsets.stream_progress p, unnest(p.frozen) batch WHERE p.id = s.id));
+  -- The stored bounds of a window of one batch do not show where the batch before it begins.
+  slide.is_still := slide.windows = ARRAY[last_place]
+                    AND t.bounds[itemsets._first_place(s, last_place) :] = state.bounds
+                    AND (cardinality(state.bounds) > 2 OR s.keep_history = 1 OR s.batch_interval IS NOT NULL);
 
   SELECT array_agg(place) FILTER (WHERE is_stored), array_agg(place) FILTER (WHERE NOT is_stored)
   INTO reusable, missing

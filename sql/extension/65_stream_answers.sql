@@ -43,7 +43,9 @@ RETURNS itemsets._ranked[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
   stored itemsets._ranked[];
 BEGIN
-  IF since.answer IS NOT NULL THEN SELECT top_k INTO stored FROM itemsets.stream_answers WHERE ctid = since.answer; END IF;
+  IF since.answer IS NOT NULL THEN
+    SELECT top_k INTO stored FROM itemsets.stream_answers WHERE ctid = since.answer;
+  END IF;
   RETURN itemsets._ranked_top_k(b, s.k, s.min_size, s.max_size, s.min_support, s.min_support_share, s.min_utility,
                                 s.containing, s.excluding, s.closed, s.with_ties,
                                 stored, itemsets._joined(s.id, since.gone), itemsets._joined(s.id, since.come));
@@ -112,8 +114,19 @@ BEGIN
   RETURN a;
 END $$;
 
--- An answer for each group of each window that the slide has to compute.
-CREATE FUNCTION itemsets._answers(s itemsets.stream_definitions, slide itemsets._slide, parts text[])
+CREATE FUNCTION itemsets._standing(key text) RETURNS itemsets.stream_answers LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+  a itemsets.stream_answers;
+BEGIN
+  a.frozen := false;
+  a.group_key := key;
+  RETURN a;
+END $$;
+
+-- An answer for each group of each window that the slide has to compute. For a refresh, one that is stored just as
+-- it should be is given by its group alone.
+CREATE FUNCTION itemsets._answers(s itemsets.stream_definitions, slide itemsets._slide, parts text[],
+                                  for_refresh boolean DEFAULT false)
 RETURNS itemsets.stream_answers[] LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
 DECLARE
   t itemsets._timeline := slide.timeline;
@@ -122,18 +135,22 @@ DECLARE
   header itemsets.stream_answers;
   wanted text[];
   amendable itemsets._since[];
+  may_stand boolean := for_refresh AND slide.is_still;
+  -- The window before is the one just computed, or a frozen one.
   latest itemsets.stream_answers[];
+  frozen_batch text[];
   answers itemsets.stream_answers[] := '{}';
 BEGIN
   IF parts && '{stats, events}' THEN PERFORM itemsets._use_database_limit(); END IF;
   header.id := s.id;
   header.computed_at := statement_timestamp();
   FOREACH place IN ARRAY slide.windows LOOP
+    frozen_batch := NULL;
     IF place = 1 OR place = current_place - s.keep_history + 1 THEN
       latest := '{}';
     ELSIF header.last_batch IS DISTINCT FROM ARRAY[t.bounds[place - 1]] THEN
-      latest := ARRAY(SELECT a FROM itemsets.stream_answers a
-                      WHERE id = s.id AND frozen AND last_batch = ARRAY[t.bounds[place - 1]]);
+      latest := '{}';
+      frozen_batch := ARRAY[t.bounds[place - 1]];
     END IF;
     header.frozen := place < current_place;
     header.last_batch := ARRAY[t.bounds[place]];
@@ -148,11 +165,21 @@ BEGIN
 
     -- A whole stored answer may be megabytes, so it is fetched only once it is known to match.
     latest := ARRAY(
-      SELECT itemsets._answer(s, header, wanted, w.group_key, w.digest, w.batches, since,
-                              (SELECT a FROM itemsets.stream_answers a WHERE a.ctid = same.ctid), previous)
+      SELECT CASE
+        WHEN may_stand AND same.is_full = header.is_full
+             AND (same.top_k IS NOT NULL, same.top_k_items IS NOT NULL, same.stats IS NOT NULL, same.events IS NOT NULL)
+               = (wanted && '{top_k, top_k_items}', wanted && '{top_k_items}', wanted && '{stats, events}',
+                  wanted && '{events}')
+        THEN itemsets._standing(w.group_key)
+        ELSE itemsets._answer(s, header, wanted, w.group_key, w.digest, w.batches, since,
+                              (SELECT a FROM itemsets.stream_answers a WHERE a.ctid = same.ctid),
+                              coalesce((SELECT a FROM itemsets.stream_answers a WHERE a.ctid = past.ctid), previous))
+        END
       FROM itemsets._window(s, slide, place) w
       LEFT JOIN itemsets.stream_answers same ON same.id = s.id AND NOT same.frozen AND same.digest = w.digest
                                             AND ARRAY[same.group_key] = ARRAY[w.group_key]
+      LEFT JOIN itemsets.stream_answers past ON past.id = s.id AND past.frozen AND past.last_batch = frozen_batch
+                                            AND ARRAY[past.group_key] = ARRAY[w.group_key]
       LEFT JOIN unnest(amendable) since ON ARRAY[since.group_key] = ARRAY[w.group_key]
       LEFT JOIN unnest(latest) previous ON ARRAY[previous.group_key] = ARRAY[w.group_key]);
     answers := answers || latest;

@@ -12,8 +12,9 @@ LANGUAGE plpgsql AS $$
 DECLARE
   -- A view that was dropped costs nothing.
   parts text[] := ARRAY(SELECT replace(kind, '_history', '') FROM itemsets._views(s.id));
-  answers itemsets.stream_answers[] := itemsets._answers(s, slide, parts);
+  answers itemsets.stream_answers[] := itemsets._answers(s, slide, parts, for_refresh => true);
   history text[] := slide.history;
+  standing text[] := ARRAY(SELECT group_key FROM unnest(answers) WHERE id IS NULL);
   is_news boolean;
   unchanged text[];
 BEGIN
@@ -23,9 +24,11 @@ BEGIN
                (old.window_start, old.window_end, old.is_full, old.top_k, old.stats, old.events) AS differs,
                (new.last_batch, new.digest, new.top_k_items IS NULL)
                  = (old.last_batch, old.digest, old.top_k_items IS NULL) AS same_otherwise
-        FROM (SELECT * FROM unnest(answers) WHERE NOT frozen) new
-        FULL JOIN (SELECT * FROM itemsets.stream_answers WHERE id = s.id AND NOT frozen) old
+        FROM (SELECT * FROM unnest(answers) WHERE NOT frozen AND id IS NOT NULL) new
+        FULL JOIN (SELECT * FROM itemsets.stream_answers WHERE id = s.id AND NOT frozen
+                   AND ARRAY[group_key] NOT IN (SELECT ARRAY[key] FROM unnest(standing) key)) old
           ON ARRAY[new.group_key] = ARRAY[old.group_key] OFFSET 0) compared;
+  unchanged := unchanged || standing;
   IF is_news THEN PERFORM pg_notify('itemsets', concat_ws('.', nullif(itemsets._schema(s), 'public'), s.name)); END IF;
   -- A sale in one store must not rewrite the answers of all.
   DELETE FROM itemsets.stream_answers

@@ -105,6 +105,20 @@ SELECT span, group_key, in_pieces, (itemsets.describe(baskets)).saved_bytes > 0 
                                    FROM sales WHERE load = span[1]::int AND store = group_key::int) AS whole
 FROM itemsets.stream_batches WHERE span[1] < '5' ORDER BY 1, 2;
 
+-- A sale in one store leaves the other's stored answer alone, unless that lacks a part.
+CREATE VIEW rewritten AS
+SELECT group_key, xmin::text::bigint = max(xmin::text::bigint) OVER (), top_k_items IS NOT NULL AS has_items
+FROM itemsets.stream_answers WHERE NOT frozen ORDER BY 1;
+INSERT INTO sales VALUES ('C3', 'tea', 1, 5, 1);
+SELECT itemsets.refresh('s');
+TABLE rewritten;
+TABLE all_differences;
+UPDATE itemsets.stream_answers SET top_k_items = NULL WHERE group_key = '2';
+INSERT INTO sales VALUES ('C4', 'tea', 1, 5, 1);
+SELECT itemsets.refresh('s');
+TABLE rewritten;
+SELECT group_key, count(previous_rank) > 0 FROM s_top_k GROUP BY 1 ORDER BY 1;
+
 -- Serial numbers with gaps, beside a row with no key, are replaced as a range.
 SET client_min_messages = warning;
 CREATE TABLE numbered AS SELECT basket, 1 AS item, 1 AS load FROM generate_series(1, 9) basket;
@@ -117,5 +131,5 @@ DELETE FROM numbered WHERE basket IN (3, 5, 6);
 SELECT itemset, utility, support FROM n_top_k;
 
 DROP TABLE sales, numbered CASCADE;
-DROP VIEW goods, all_differences, top_k_differences;
+DROP VIEW goods, rewritten, all_differences, top_k_differences;
 DROP ROUTINE sell, differences, reusing;

@@ -43,7 +43,7 @@ std::optional<Answer> answer_from(std::span<const Listed> list, const Value& win
   return answer;
 }
 
-std::optional<Answer> amend_stored(FunctionCallInfo fcinfo, const Value& window, const Scope& scope,
+std::optional<Answer> amend_stored(FunctionCallInfo fcinfo, const Value& window, const itemsets::Scope& scope,
                                    const Goal& goal) {
   if (PG_ARGISNULL(kStored)) return std::nullopt;
   std::optional<Answer> stored =

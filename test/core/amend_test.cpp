@@ -43,8 +43,8 @@ TEST(Amend, GivesTheMinersAnswerOrNone) {
   for (int seed = 0; seed < rounds; ++seed) {
     Random random(seed);
     const Shop shop = random_shop(random, 7);
-    std::vector<Lines> parts;
-    for (int part = 0; part < 5; ++part) parts.push_back(random_lines(random, shop, 4, 4 * part));
+    std::vector<Lines> parts(5);
+    for (int part = 0; part < 5; ++part) parts[part] = random_lines(random, shop, 4, 4 * part);
     if (chance(random, 20)) change(random, shop, parts[0]);
     Scope scope{.min_size = static_cast<uint32_t>(between(random, 1, 2)), .containing = {}, .excluding = {}};
     if (chance(random, 30)) scope.max_size = between(random, 2, 3);

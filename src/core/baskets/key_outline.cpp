@@ -1,6 +1,6 @@
 #include "core/baskets/key_outline.hpp"
 
-#include <ranges>
+#include <algorithm>
 
 #include "core/baskets/edit.hpp"
 #include "core/runtime/threads.hpp"
@@ -35,6 +35,12 @@ Vector<size_t> range_ends(const Names& keys) {
   return ends;
 }
 
+size_t count_below(const Names& keys, const Name& bound) {
+  const int64_t* first = keys.orders().data();
+  const auto is_below = [&](const int64_t& order) { return keys[&order - first] < bound; };
+  return std::partition_point(first, first + keys.size(), is_below) - first;
+}
+
 }  // namespace
 
 Bytes key_outline(const Value& value) {
@@ -60,16 +66,14 @@ Bytes key_outline(const Value& value) {
 
 bool may_hold_any(const Value& outline, const Names& keys) {
   if (keys.size() == 0) return false;
-  const auto places = std::views::iota(0U, keys.size());
-  const auto key_at = [&](uint32_t place) { return keys[place]; };
   for (const Segment& segment : outline.segments()) {
     require_same_kind("keys", segment.key_kind, keys.kind());
     const Batch bounds = decode(segment);
     for (size_t bound = 0; bound < bounds.basket_count(); ++bound) {
-      const auto next = std::ranges::lower_bound(places, bounds.keys[bound], {}, key_at);
-      if (next == places.end()) break;
+      const size_t next = count_below(keys, bounds.keys[bound]);
+      if (next == keys.size()) break;
       if (bounds.utilities[bound] == begins_range && bound + 1 < bounds.basket_count()) ++bound;
-      if (keys[*next] <= bounds.keys[bound]) return true;
+      if (keys[next] <= bounds.keys[bound]) return true;
     }
   }
   return false;
