@@ -14,6 +14,9 @@ static_assert(std::endian::native == std::endian::little, "columns are stored as
 
 using ByteSpan = std::span<const uint8_t>;
 
+// The miner reads this far past the end of a column, so one is decoded with that much room to grow.
+inline constexpr uint32_t line_padding = 16;
+
 inline std::string_view as_text(ByteSpan bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
@@ -133,7 +136,9 @@ class Reader {
     const auto base = static_cast<uint64_t>(signed_varint());
     const uint8_t width = byte();
     const uint8_t* __restrict from = bytes(count * width).data();
-    Vector<T> values(count);
+    Vector<T> values;
+    values.reserve(count + line_padding);
+    values.resize(count);
     T* __restrict to = values.data();
     if (width == 0) {
       std::fill_n(to, count, static_cast<T>(base));

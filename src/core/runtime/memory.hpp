@@ -3,6 +3,7 @@
 
 #include <tsl/robin_map.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -61,6 +62,18 @@ struct CountingAllocator {
 // Unlike std::vector, Vector(n) and resize(n) leave trivial elements uninitialised.
 template <class T>
 using Vector = std::vector<T, CountingAllocator<T>>;
+
+// Resizes a buffer that is about to be overwritten, without copying what it held.
+template <class T>
+T* make_room(Vector<T>& buffer, size_t size) {
+  if (size > buffer.capacity()) {
+    const size_t capacity = std::max(size, buffer.capacity() * 3 / 2);
+    buffer = Vector<T>();
+    buffer.reserve(capacity);
+  }
+  buffer.resize(size);
+  return buffer.data();
+}
 
 using Bytes = Vector<uint8_t>;
 

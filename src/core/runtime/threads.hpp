@@ -1,6 +1,7 @@
 // Threads, and stopping on request.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstddef>
@@ -31,6 +32,18 @@ inline void checkpoint() {
 // The same for tight loops over lines or baskets.
 inline void checkpoint(size_t step) {
   if (step % 4096 == 0) checkpoint();
+}
+
+// Calls step(index) for each index below count, in a loop that is too tight even for that test.
+template <class Step>
+[[gnu::always_inline]] inline void for_each_step(size_t count, const Step& step) {
+  constexpr size_t stretch = 1 << 14;
+  for (size_t first = 0; first < count; first += stretch) {
+    checkpoint();
+    const size_t end = std::min(first + stretch, count);
+#pragma GCC unroll 2
+    for (size_t index = first; index < end; ++index) step(index);
+  }
 }
 
 inline unsigned worker_count() { return host.max_threads; }

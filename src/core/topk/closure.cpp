@@ -12,8 +12,8 @@ bool is_closed(const Window& window, std::span<const Rank> itemset, Rank first_u
   Vector<Rank> common;
   Vector<Rank> both;
   bool first = true;
-  for (const Run& run : window.lists()[wanted.back()].runs) {
-    const Rank* ranks = run.batch->ranks.data();
+  for (const Run& run : window.lists().runs_of(wanted.back())) {
+    const Rank* ranks = run.lines->ranks.data();
     for (const Occurrence occurrence : run.occurrences) {
       checkpoint();
       const std::span before(ranks + occurrence.first_line, ranks + occurrence.line + 1);
@@ -23,7 +23,7 @@ bool is_closed(const Window& window, std::span<const Rank> itemset, Rank first_u
                        is_there) ||
           (wanted.size() > 16 && !std::ranges::includes(before, wanted)))
         continue;
-      const std::span basket(ranks + occurrence.first_line, ranks + run.batch->end_of_basket(occurrence));
+      const std::span basket(ranks + occurrence.first_line, ranks + batch_of(run).end_of_basket(occurrence));
       if (std::exchange(first, false)) {
         std::set_difference(std::ranges::lower_bound(basket, first_unchecked), basket.end(), wanted.begin(),
                             wanted.end(), std::back_inserter(common));

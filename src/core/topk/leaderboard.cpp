@@ -176,7 +176,7 @@ Answer Leaderboard::answer() {
       for (Option& option : entry.family.options) visit(option.item);
     }
   };
-  Vector<uint32_t> place(window_.lists().size(), 0);
+  Vector<uint32_t> place(window_.sums().size(), 0);
   Vector<Rank> used;
   Names names(window_.names().kind());
   for_each_item([&](Rank rank) {
@@ -192,7 +192,7 @@ Answer Leaderboard::answer() {
   Answer answer{best_members(),         std::move(ranking.distinct), Vector<Count>(used.size()),
                 window_.basket_count(), window_.total_utility(),     window_.options().decimals};
   for (size_t index = 0; index < used.size(); ++index)
-    answer.item_supports[ranking.rank_of[index]] = window_.lists()[used[index]].sums.support;
+    answer.item_supports[ranking.rank_of[index]] = window_.sums()[used[index]].support;
   return answer;
 }
 

@@ -1,6 +1,7 @@
 #include "core/topk/miner.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/topk/engine/engine.hpp"
 #include "core/topk/vert_search.hpp"
@@ -26,7 +27,7 @@ std::optional<Vector<Rank>> ranks_of(std::span<const std::string> items, const W
   for (const std::string& written : items) {
     const auto name = parse_name(window.names().kind(), written, storage);
     const auto rank = name ? window.rank_of(*name) : std::nullopt;
-    if (!rank || window.lists()[*rank].sums.support == 0) return std::nullopt;
+    if (!rank || window.sums()[*rank].support == 0) return std::nullopt;
     ranks.push_back(*rank);
   }
   std::ranges::sort(ranks);
@@ -42,7 +43,7 @@ struct Miner::State {
   Window window;
   Scope scope;
   Engine engine;
-  Utility kth_utility = 0;
+
   Answer previous;  // for the published searches
 };
 
@@ -75,13 +76,19 @@ Answer Miner::search(const Goal& goal) {
   std::unique_ptr<State> state = std::move(state_);
   const Scope& scope = state->scope;
   const auto required = ranks_of(scope.containing, state->window);
+  if (goal.closed) {
+    // Telling whether an itemset is closed takes the list of its last item.
+    Vector<Rank> all(state->window.sums().size());
+    std::iota(all.begin(), all.end(), 0);
+    state->window.open_lists(all);
+  }
   const auto search_from = [&](Utility threshold) {
     Leaderboard board(state->window, goal);
     board.raise_threshold(threshold);
     if (required && required->size() <= scope.max_size) {
       const Task task{state->window, goal, scope.min_size, scope.max_size, *required, board};
       if (scope.algorithm == Algorithm::engine) {
-        state->engine.search(task);
+        state->engine.search(state->window, task);
       } else {
         vert_search(task, state->previous);
       }
@@ -91,12 +98,13 @@ Answer Miner::search(const Goal& goal) {
   // After a small slide the k-th utility is likely to be near the last. A guess that leaves k itemsets has
   // lost none that place; one that does not is lowered.
   Answer answer;
-  const Utility last = state->engine.has_slid_a_little() ? state->kth_utility : 0;
+  const Utility last = state->engine.likely_threshold();
   for (const Utility guess : {last - last / 32, last - last / 6, Utility{0}}) {
     answer = search_from(guess);
     if (answer.itemsets.size() >= goal.k || guess <= goal.min_utility) break;
   }
-  state->kth_utility = answer.itemsets.size() >= goal.k && goal.k > 0 ? answer.itemsets.back().utility : 0;
+  state->engine.remember_threshold(
+      answer.itemsets.size() >= goal.k && goal.k > 0 ? answer.itemsets.back().utility : goal.min_utility);
   if (scope.algorithm != Algorithm::engine) state->previous = answer;
   state_ = std::move(state);
   return answer;

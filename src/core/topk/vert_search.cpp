@@ -21,6 +21,7 @@ struct List {
   Vector<Entry> entries;
   Utility utility = 0;
   Utility bound = 0;
+  Utility twu = 0;  // of a single item
 
   void add(const Entry& entry) {
     entries.push_back(entry);
@@ -45,10 +46,10 @@ List joined(const List& left, const List& right) {
 }
 
 Vector<List> lists_of_items(const Window& window) {
-  Vector<List> lists(window.lists().size());
+  Vector<List> lists(window.sums().size());
   for (Rank rank = 0; rank < lists.size(); ++rank) {
     lists[rank].last_item = rank;
-    lists[rank].entries.reserve(window.lists()[rank].sums.support);
+    lists[rank].entries.reserve(window.sums()[rank].support);
   }
   uint64_t basket = 0;
   for (const auto& batch : window.batches()) {
@@ -60,6 +61,8 @@ Vector<List> lists_of_items(const Window& window) {
         lists[batch->ranks[line]].add({basket, utility, utility, remaining});
         remaining += std::max<Utility>(utility, 0);
       }
+      for (uint32_t line = batch->starts[own]; line < batch->starts[own + 1]; ++line)
+        lists[batch->ranks[line]].twu += remaining;
     }
   }
   return lists;
@@ -87,6 +90,8 @@ class VertSearch {
 
   void run() {
     prefix_.assign(task_.required.begin(), task_.required.end());
+    Vector<Utility> twu(singles_.size());
+    std::ranges::transform(singles_, twu.begin(), &List::twu);
     Vector<List> extensions;
     if (prefix_.empty()) {
       extensions = std::move(singles_);
@@ -100,7 +105,7 @@ class VertSearch {
     }
     for (const List& list : extensions) offer_extension(list);
     std::erase_if(extensions, [&](const List& list) {
-      return !is_frequent(list) || task_.window.lists()[list.last_item].sums.twu < task_.board.threshold();
+      return !is_frequent(list) || twu[list.last_item] < task_.board.threshold();
     });
     extend(extensions);
   }

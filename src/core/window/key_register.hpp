@@ -1,12 +1,8 @@
 #pragma once
 
-#include <memory>
-
 #include "core/window/window_batch.hpp"
 
 namespace itemsets {
-
-using WindowBatches = Vector<std::unique_ptr<WindowBatch>>;
 
 // Notices a basket that lies in two batches of a window.
 class KeyRegister {

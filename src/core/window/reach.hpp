@@ -15,6 +15,13 @@ class Reach {
     best_ = std::max(best_, utility);
   }
 
+  // Starts anew if the mask is 0, and not if it is -1. Unlike a branch, it cannot be mispredicted.
+  void keep(Utility mask) {
+    gains_ &= mask;
+    best_ &= mask;
+    second_ &= mask;
+  }
+
   // With any number of the lines.
   Utility gains() const { return gains_; }
 

@@ -4,91 +4,51 @@
 #include <numeric>
 
 #include "core/baskets/edit.hpp"
-#include "core/runtime/threads.hpp"
 
 namespace itemsets {
-namespace {
-
-struct Weighed {
-  Utility twu;
-  uint32_t number;
-};
-
-void sort_heaviest_first(Vector<Weighed>& items) {
-  std::ranges::sort(items, [](const Weighed& left, const Weighed& right) {
-    checkpoint();
-    return left.twu != right.twu ? left.twu > right.twu : left.number < right.number;
-  });
-}
-
-// Any order is correct, but the search is fast only while the leading ranks hold most of what the best
-// items would.
-bool has_drifted(const Vector<ItemSums>& items) {
-  constexpr double least_share = 0.8;
-  Vector<Utility> twu(items.size());
-  std::ranges::transform(items, twu.begin(), &ItemSums::twu);
-  Vector<Utility> best = twu;
-  size_t previous = best.size();
-  for (size_t leading = best.size() / 4; leading >= 8; previous = std::exchange(leading, leading / 4)) {
-    checkpoint();
-    std::nth_element(best.data(), best.data() + leading, best.data() + previous, std::greater());
-    if (std::accumulate(twu.data(), twu.data() + leading, 0.0) <
-        least_share * std::accumulate(best.data(), best.data() + leading, 0.0))
-      return true;
-  }
-  return false;
-}
-
-// Reordering is also what frees the ranks of items that have left.
-bool is_mostly_vacant(const Vector<ItemSums>& items) {
-  return static_cast<size_t>(std::ranges::count(items, 0, &ItemSums::support)) > items.size() / 2 + 64;
-}
-
-}  // namespace
 
 Window::Window(Options options)
-    : options_(std::move(options)), dictionary_(std::make_unique<Dictionary>(options_.item_kind)) {}
+    : options_(std::move(options)), dictionary_(options_.item_kind), lists_(options_.max_size) {}
 
 Window::Change Window::slide_to(const Value& value) {
   const Vector<const Segment*> segments = match(value);
-  Change change{.departed = take_departed(), .arrived = {}};
+  Change change;
+  change.departed = take_departed();
   if (segments.empty() && change.departed.empty()) return change;
+  if (batches_.empty() && !change.departed.empty()) {
+    change.departed.clear();
+    *this = Window(options_);
+  }
   size_t first_new = batches_.size();
-  size_t new_lines = 0;
-  for (const Segment* segment : segments) new_lines += segment->line_count;
-  batches_.resize(first_new + segments.size());
-  const auto decode_one = [&](unsigned /*worker*/, size_t index) {
-    batches_[first_new + index] = admit(decode(*segments[index]), segments[index]->fingerprint);
-  };
-  parallel_for(segments.size(), decode_one, new_lines);
+  const Vector<ItemSums> before = sums_of_lists();
+  exchange_batches(change.departed, segments);
   if (!keys_.add(batches_, first_new)) {
     *this = Window(options_);
     first_new = 0;
     batches_.push_back(admit(decode(value), value.fingerprint()));
   }
-
-  const bool will_reorder = first_new == 0 && batches_.size() > 1;
-  for (const auto& batch : std::span(batches_).subspan(first_new)) number_items(*batch, !will_reorder);
-  lists_.resize(names().size());
-  lines_since_review_ += new_lines;
-  // A lone batch has just numbered its items in the right order.
-  change.reordered = first_new == 0 && batches_.size() == 1;
-  if (!change.reordered && review_order(first_new)) {
-    change.reordered = true;
-    first_new = 0;
+  change.arrived = BatchSpan(batches_).subspan(first_new);
+  // A lone batch has its items numbered already.
+  if (batches_.size() > 1 || first_new > 0) number_items(change.arrived);
+  if (first_new > 0) {
+    const Vector<ItemSums> between = sums_of_lists();
+    add(change.arrived);
+    lines_since_review_ += line_count_of(change.arrived);
+    if (!wants_new_order()) {
+      shift_lists(before, between, change);
+      return change;
+    }
   }
-
-  change.arrived = std::span(batches_).subspan(first_new);
-  const auto index_one = [&](unsigned /*worker*/, size_t index) {
-    change.arrived[index]->index(lists_.size(), options_.max_size);
-  };
-  parallel_for(change.arrived.size(), index_one, new_lines);
-  for (const auto& batch : change.arrived) {
-    count(*batch, 1);
-    for (const WindowBatch::Item& item : batch->items)
-      lists_[item.rank].runs.push_back({batch.get(), batch->occurrences_of(item)});
-  }
+  reorder();
+  change.reordered = true;
   return change;
+}
+
+void Window::sign_baskets() {
+  size_t lines = 0;
+  for (const auto& batch : batches_) lines += batch->signatures.empty() ? batch->line_count() : 0;
+  parallel_for(
+      batches_.size(), [&](unsigned /*worker*/, size_t index) { batches_[index]->sign_baskets(); }, lines);
 }
 
 size_t Window::lines_shared_with(const Value& value) const {
@@ -98,6 +58,11 @@ size_t Window::lines_shared_with(const Value& value) const {
   size_t lines = 0;
   for (const auto& batch : batches_) lines += wanted.count(batch->fingerprint) * batch->line_count();
   return lines;
+}
+
+Utility Window::total_utility() const {
+  return std::transform_reduce(sums_.begin(), sums_.end(), Utility{0}, std::plus(),
+                               [](const ItemSums& sums) { return sums.utility; });
 }
 
 Vector<const Segment*> Window::match(const Value& value) {
@@ -116,28 +81,14 @@ Vector<const Segment*> Window::match(const Value& value) {
 }
 
 WindowBatches Window::take_departed() {
-  const auto first_departed = std::stable_partition(batches_.begin(), batches_.end(),
-                                                    [](const auto& batch) { return !batch->departed; });
-  WindowBatches departed(std::make_move_iterator(first_departed), std::make_move_iterator(batches_.end()));
-  batches_.erase(first_departed, batches_.end());
-  if (batches_.empty() && !departed.empty()) {
-    *this = Window(options_);
-    departed.resize(1);  // enough to tell that something changed
-    return departed;
+  WindowBatches departed;
+  for (auto& batch : batches_) {
+    if (!batch->departed) continue;
+    basket_count_ -= batch->basket_count();
+    line_count_ -= batch->line_count();
+    departed.push_back(std::move(batch));
   }
-  Vector<uint8_t> swept(departed.size() > 1 ? lists_.size() : 0, 0);
-  for (const auto& batch : departed) {
-    count(*batch, -1);
-    keys_.remove(*batch);
-    for (const WindowBatch::Item& item : batch->items) {
-      Vector<Run>& runs = lists_[item.rank].runs;
-      if (swept.empty()) {
-        runs.erase(std::ranges::find(runs, batch.get(), &Run::batch));
-      } else if (std::exchange(swept[item.rank], 1) == 0) {
-        std::erase_if(runs, [](const Run& run) { return run.batch->departed; });
-      }
-    }
-  }
+  std::erase(batches_, nullptr);
   return departed;
 }
 
@@ -146,74 +97,134 @@ std::unique_ptr<WindowBatch> Window::admit(Batch batch, uint64_t fingerprint) co
                                        fingerprint);
 }
 
+// One thread takes the departed batches out of the sums, while the others decode.
+void Window::exchange_batches(BatchSpan departed, std::span<const Segment* const> segments) {
+  const size_t first_new = batches_.size();
+  size_t new_lines = 0;
+  for (const Segment* segment : segments) new_lines += segment->line_count;
+  batches_.resize(first_new + segments.size());
+  const auto take_one = [&](unsigned /*worker*/, size_t index) {
+    if (index < segments.size()) {
+      batches_[first_new + index] = admit(decode(*segments[index]), segments[index]->fingerprint);
+      return;
+    }
+    for (const auto& batch : departed) {
+      BatchPart{batch.get(), batch->starts}.add_to<-1>(sums_, options_.max_size);
+      keys_.remove(*batch);
+    }
+  };
+  parallel_for(segments.size() + (departed.empty() ? 0 : 1), take_one, new_lines);
+}
+
 // Items not seen before take the last ranks, which leaves the sums of the older batches true.
-void Window::number_items(WindowBatch& batch, bool in_order) {
-  Vector<Weighed> unseen;
-  unseen.reserve(batch.items.size());
-  for (uint32_t place = 0; place < batch.items.size(); ++place) {
-    checkpoint(place);
-    if (const auto rank = dictionary_->find(batch.item_names[place])) {
-      batch.items[place].rank = *rank;
-    } else {
-      unseen.push_back({batch.items[place].sums.twu, place});
+void Window::number_items(BatchSpan batches) {
+  for (const auto& batch : batches) {
+    const Names own = std::move(batch->item_names);
+    if (names().size() == 0) dictionary_.reserve(own.size());
+    batch->new_ranks.resize(own.size());
+    for (uint32_t place = 0; place < own.size(); ++place) {
+      checkpoint(place);
+      batch->new_ranks[place] = dictionary_.intern(own[place]);
     }
   }
-  if (in_order) sort_heaviest_first(unseen);
-  if (names().size() == 0) dictionary_->reserve(unseen.size());
-  for (const Weighed& item : unseen) {
-    checkpoint();
-    batch.items[item.number].rank = dictionary_->intern(batch.item_names[item.number]);
-  }
-  batch.item_names = Names();
 }
 
-bool Window::review_order(size_t first_new) {
-  const bool required = first_new == 0 || options_.reordering == Reordering::always;
+// `new_ranks` serve the batches that have none of their own.
+void Window::add(BatchSpan batches, std::span<const Rank> new_ranks) {
+  sums_.resize(names().size(), {});
+  lists_.grow(sums_.size());
+  const Vector<BatchPart> parts = parts_of(batches);
+  Vector<Utility> reaches(parts.size());
+  Vector<Vector<ItemSums>> helpers_sums(free_workers() - 1);
+  const auto add_part = [&](unsigned worker, size_t index) {
+    const BatchPart& part = parts[index];
+    Vector<ItemSums>& sums = worker == 0 ? sums_ : helpers_sums[worker - 1];
+    sums.resize(names().size(), {});
+    part.rerank(part.batch->new_ranks.empty() ? new_ranks : part.batch->new_ranks);
+    reaches[index] = part.add_to<1>(sums, options_.max_size);
+  };
+  parallel_for(parts.size(), add_part, line_count_of(batches));
+  for (const Vector<ItemSums>& sums : helpers_sums)
+    for (Rank rank = 0; rank < sums.size(); ++rank) sums_[rank] += sums[rank];
+  // A batch's parts are consecutive, so its last one knows the highest reach of all.
+  for (size_t index = 0; index < parts.size(); ++index) {
+    if (index > 0 && parts[index].batch == parts[index - 1].batch) reaches[index] |= reaches[index - 1];
+    parts[index].batch->make_room_for_reach(reaches[index]);
+  }
+  for (const auto& batch : batches) {
+    batch->new_ranks = Vector<Rank>();
+    basket_count_ += batch->basket_count();
+    line_count_ += batch->line_count();
+  }
+}
+
+Vector<Utility> Window::supports() const {
+  Vector<Utility> supports(sums_.size());
+  std::ranges::transform(sums_, supports.begin(), &ItemSums::support);
+  return supports;
+}
+
+bool Window::wants_new_order() {
+  if (options_.reordering == Reordering::always) return true;
   // A review reads every item, so it waits until a good part of the window is new.
-  if (!required && lines_since_review_ * 8 < line_count_) return false;
+  if (lines_since_review_ * 8 < line_count_) return false;
   lines_since_review_ = 0;
-  Vector<ItemSums> items(lists_.size());
-  std::ranges::transform(lists_, items.begin(), &IList::sums);
-  for (const auto& batch : std::span(batches_).subspan(first_new))
-    for (const WindowBatch::Item& item : batch->items) items[item.rank].add(item.sums, 1);
-  const bool wanted = required || is_mostly_vacant(items) ||
-                      (options_.reordering == Reordering::when_drifted && has_drifted(items));
-  if (wanted) reorder(items, first_new);
-  return wanted;
+  const Vector<Utility> now = supports();
+  // Reordering is also what frees the ranks of items that have left.
+  if (static_cast<size_t>(std::ranges::count(now, 0)) > now.size() / 2 + 64) return true;
+  return options_.reordering == Reordering::when_drifted && drift_.has_drifted(now);
 }
 
-void Window::reorder(const Vector<ItemSums>& items, size_t first_new) {
-  Vector<Weighed> order;
-  order.reserve(items.size());
-  for (Rank rank = 0; rank < items.size(); ++rank)
-    if (items[rank].support > 0) order.push_back({items[rank].twu, rank});
-  sort_heaviest_first(order);
-  auto dictionary = std::make_unique<Dictionary>(options_.item_kind);
-  dictionary->reserve(order.size());
-  Vector<Rank> new_rank(items.size());
-  for (const Weighed& item : order) {
+void Window::reorder() {
+  const Names old_names =
+      names().size() == 0 ? std::move(batches_[0]->item_names) : std::move(dictionary_).names();
+  dictionary_ = Dictionary(options_.item_kind);
+  dictionary_.reserve(old_names.size());
+  Vector<Rank> new_ranks(old_names.size());
+  for (const uint32_t item : heaviest_first(estimate_twu(batches_, old_names.size()))) {
     checkpoint();
-    new_rank[item.number] = dictionary->intern(names()[item.number]);
+    if (sums_.empty() || sums_[item].support > 0) new_ranks[item] = dictionary_.intern(old_names[item]);
   }
-  for (size_t index = 0; index < batches_.size(); ++index) {
-    checkpoint();
-    if (index < first_new) batches_[index]->unindex(items.size());
-    for (WindowBatch::Item& item : batches_[index]->items) item.rank = new_rank[item.rank];
+  for (const auto& batch : batches_) {
+    for (Rank& rank : batch->new_ranks) rank = new_ranks[rank];
+    batch->signatures.clear();
+    batch->occurrences.clear();
   }
-  dictionary_ = std::move(dictionary);
-  lists_.assign(order.size(), {});
-  basket_count_ = 0;
-  line_count_ = 0;
-  total_utility_ = 0;
+  sums_.clear();
+  lists_ = ItemLists(options_.max_size);
+  basket_count_ = line_count_ = lines_since_review_ = 0;
+  add(batches_, new_ranks);
+  if (batches_.size() > 1) drift_.reset(supports());
 }
 
-void Window::count(const WindowBatch& batch, int sign) {
-  checkpoint();
-  basket_count_ += sign * batch.keys.size();
-  line_count_ += sign * batch.line_count();
-  for (const WindowBatch::Item& item : batch.items) {
-    lists_[item.rank].sums.add(item.sums, sign);
-    total_utility_ += sign * item.sums.utility;
+Vector<ItemSums> Window::sums_of_lists() const {
+  Vector<ItemSums> sums(lists_.ranks().size());
+  std::ranges::transform(lists_.ranks(), sums.begin(), [&](Rank rank) { return sums_[rank]; });
+  return sums;
+}
+
+// The sums are those before the slide, and between the departures and the arrivals.
+void Window::shift_lists(std::span<const ItemSums> before, std::span<const ItemSums> between,
+                         Change& change) {
+  const std::span<const Rank> ranks = lists_.ranks();
+  Vector<std::pair<uint32_t, uint32_t>> ends(ranks.size());  // of its departed runs, and of those that stay
+  for (size_t at = 0; at < ranks.size(); ++at) {
+    checkpoint(at);
+    if (const Count left = before[at].support - between[at].support; left > 0)
+      lists_.take_departed(ranks[at], left, change.departed_runs);
+    ends[at] = {change.departed_runs.size(), lists_.runs_of(ranks[at]).size()};
+  }
+  lists_.extend(change.arrived);
+  change.shifts.resize(ranks.size());
+  const Run* departed = change.departed_runs.data();
+  for (size_t at = 0; at < ranks.size(); ++at) {
+    const ItemSums& after = sums_[ranks[at]];
+    change.shifts[at] = {ranks[at],
+                         {departed + (at == 0 ? 0 : ends[at - 1].first), departed + ends[at].first},
+                         lists_.runs_of(ranks[at]).subspan(ends[at].second),
+                         before[at].losses - between[at].losses,
+                         after.reach - between[at].reach,
+                         after.staple_reach - between[at].staple_reach};
   }
 }
 

@@ -1,24 +1,15 @@
-// The sliding window as iLists: for each item, a queue of the batches that sell it, and their sums.
+// The sliding window: its batches, with their lines in one order of the items, and each item's sums.
 #pragma once
 
 #include <string>
 
 #include "core/baskets/dictionary.hpp"
 #include "core/baskets/value.hpp"
+#include "core/window/item_lists.hpp"
+#include "core/window/item_order.hpp"
 #include "core/window/key_register.hpp"
 
 namespace itemsets {
-
-// An item's entries in one batch.
-struct Run {
-  const WindowBatch* batch;
-  std::span<const Occurrence> occurrences;
-};
-
-struct IList {
-  ItemSums sums;
-  Vector<Run> runs;
-};
 
 // When a window ranks its items anew, which sorts every basket again.
 enum class Reordering { never, when_drifted, always };
@@ -36,17 +27,33 @@ class Window {
     bool operator==(const Options&) const = default;
   };
 
+  // What a slide did to an item that has a list.
+  struct Shift {
+    Rank rank;
+    std::span<const Run> departed;
+    std::span<const Run> arrived;
+    // Of ItemSums.
+    Utility departed_losses;
+    Utility arrived_reach;
+    Utility arrived_staple_reach;
+  };
+
+  // Valid until the window next changes.
   struct Change {
-    bool reordered = false;  // ranks from before mean nothing now
+    bool reordered = false;  // ranks from before mean nothing now, and no item has a list
     WindowBatches departed;
-    std::span<const std::unique_ptr<WindowBatch>> arrived;
+    BatchSpan arrived;
+    Vector<Shift> shifts;  // one for each list, in the order of ItemLists::ranks()
+    Vector<Run> departed_runs;
   };
 
   explicit Window(Options options);
 
-  // Makes the window hold the value's baskets, decoding only the segments that it lacks. After an exception
-  // the window is of no further use.
+  // Makes the window hold the value's baskets, decoding only the segments that it lacks. After an exception,
+  // here or in the next two, the window is of no further use.
   Change slide_to(const Value& value);
+  void open_lists(std::span<const Rank> ranks) { lists_.open(ranks, batches_); }
+  void sign_baskets();
 
   // The lines of the value that need no decoding.
   size_t lines_shared_with(const Value& value) const;
@@ -54,32 +61,37 @@ class Window {
   const Options& options() const { return options_; }
   const WindowBatches& batches() const { return batches_; }
   // By rank. An item that has left keeps its rank, with no support, until the next reordering.
-  const Vector<IList>& lists() const { return lists_; }
-  const Names& names() const { return dictionary_->names(); }
-  std::optional<Rank> rank_of(Name name) const { return dictionary_->find(name); }
+  const Vector<ItemSums>& sums() const { return sums_; }
+  const ItemLists& lists() const { return lists_; }
+  const Names& names() const { return dictionary_.names(); }
+  std::optional<Rank> rank_of(Name name) const { return dictionary_.find(name); }
   Count basket_count() const { return basket_count_; }
   size_t line_count() const { return line_count_; }
-  Utility total_utility() const { return total_utility_; }
+  Utility total_utility() const;
 
  private:
   // Marks the batches that the value lacks as departed, and returns the segments that the window lacks.
   Vector<const Segment*> match(const Value& value);
   WindowBatches take_departed();
   std::unique_ptr<WindowBatch> admit(Batch batch, uint64_t fingerprint) const;
-  void number_items(WindowBatch& batch, bool in_order);
-  // Returns whether it reordered, which leaves every batch to be indexed and counted again.
-  bool review_order(size_t first_new);
-  void reorder(const Vector<ItemSums>& items, size_t first_new);
-  void count(const WindowBatch& batch, int sign);
+  void exchange_batches(BatchSpan departed, std::span<const Segment* const> segments);
+  void number_items(BatchSpan batches);
+  void add(BatchSpan batches, std::span<const Rank> new_ranks = {});
+  Vector<Utility> supports() const;
+  bool wants_new_order();
+  void reorder();
+  Vector<ItemSums> sums_of_lists() const;
+  void shift_lists(std::span<const ItemSums> before, std::span<const ItemSums> between, Change& change);
 
   Options options_;
-  std::unique_ptr<Dictionary> dictionary_;
-  Vector<IList> lists_;
+  Dictionary dictionary_;
+  Vector<ItemSums> sums_;
+  ItemLists lists_;
   WindowBatches batches_;
   KeyRegister keys_;
+  DriftWatch drift_;
   Count basket_count_ = 0;
   size_t line_count_ = 0;
-  Utility total_utility_ = 0;
   size_t lines_since_review_ = 0;
 };
 

@@ -1,206 +1,142 @@
 #include "core/window/window_batch.hpp"
 
-#include <bit>
-
 #include "core/baskets/sort_lines.hpp"
-#include "core/runtime/threads.hpp"
 #include "core/window/reach.hpp"
 
 namespace itemsets {
 namespace {
 
-// Calls visit(starts) for runs of baskets with a few hundred lines. Work on a basket's lines ends in a branch
-// that cannot be predicted, so work that waits for memory is done apart, in one loop for the whole block.
-template <class Visit>
-void for_each_block(std::span<const uint32_t> starts, const Visit& visit) {
-  constexpr uint32_t block_lines = 256;
-  while (starts.size() > 1) {
-    checkpoint();
-    size_t baskets = 1;
-    while (baskets + 1 < starts.size() && starts[baskets] - starts[0] < block_lines) ++baskets;
-    visit(starts.first(baskets + 1));
-    starts = starts.subspan(baskets);
+// Both take the lines of one block.
+
+// Returns the bits that any line's reach has.
+template <int sign, class ReachOf>
+Utility add_lines(const Rank* ranks, std::span<const Utility> utilities, const int8_t* continues,
+                  ItemSums* __restrict sums, const ReachOf& reach_of) {
+  Reach earlier;
+  Utility staples = 0;
+  Utility reach_bits = 0;
+  for (size_t line = 0; line < utilities.size(); ++line) {
+    const Utility utility = utilities[line];
+    earlier.keep(continues[line]);
+    staples &= continues[line];
+    const Utility reach = std::max<Utility>(utility + reach_of(earlier), 0);
+    ItemSums& own = sums[ranks[line]];
+    own.utility += sign * utility;
+    own.reach += sign * reach;
+    own.staple_reach += sign * std::max<Utility>(utility + staples, 0);
+    own.support += sign;
+    reach_bits |= reach;
+    earlier.add(utility);
+    staples += std::max<Utility>(utility, 0) & -static_cast<Utility>(ranks[line] < staple_ranks);
+  }
+  return reach_bits;
+}
+
+void add_losses(int sign, const Rank* ranks, std::span<const Utility> utilities, const int8_t* continues,
+                ItemSums* sums) {
+  Utility signs = 0;
+  for (const Utility utility : utilities) signs |= utility;
+  if (signs >= 0) return;
+  Utility losses = 0;
+  for (size_t line = 0; line < utilities.size(); ++line) {
+    losses = (losses & continues[line]) - std::min<Utility>(utilities[line], 0);
+    sums[ranks[line]].losses += sign * losses;
   }
 }
 
 }  // namespace
 
 WindowBatch::WindowBatch(Batch batch, int decimals, uint64_t source)
-    : fingerprint(source),
+    : LineStore{std::move(batch.items), std::move(batch.utilities)},
+      fingerprint(source),
       keys(std::move(batch.keys)),
       item_names(std::move(batch.item_names)),
-      items(item_names.size(), Item{}),
-      starts(std::move(batch.starts)),
-
-      utilities(std::move(batch.utilities)) {
+      starts(std::move(batch.starts)) {
   ranks.reserve(line_count() + line_padding);
-  ranks.assign(batch.items.begin(), batch.items.end());
   ranks.resize(line_count() + line_padding, 0);
   if (batch.decimals != decimals)
     for (Utility& utility : utilities) utility = rescaled({utility, batch.decimals}, decimals);
-  Utility signs = 0;
-  for (const Utility utility : utilities) signs |= utility;
-  has_losses_ = signs < 0;
-
-  // A part must have work enough to pay for a thread, and for its copy of the items.
-  const size_t parts =
-      std::min<size_t>(free_workers(), line_count() / std::max<size_t>(25'000, 3 * items.size()));
-  if (parts > 1) part_items_.assign(parts, items);
-  Vector<Utility> most_gains(part_count());
-  parallel_for(
-      part_count(), [&](unsigned /*worker*/, size_t index) { most_gains[index] = weigh(part(index)); },
-      line_count());
-  add_up_parts();
-  reach_shift =
-      std::max(static_cast<int>(std::bit_width(static_cast<uint64_t>(std::ranges::max(most_gains)))) - 31, 0);
-}
-
-WindowBatch::Part WindowBatch::part(size_t index) {
-  const size_t first = keys.size() * index / part_count();
-  const size_t end = keys.size() * (index + 1) / part_count();
-  return {std::span(starts).subspan(first, end - first + 1),
-          part_items_.empty() ? items : part_items_[index]};
-}
-
-void WindowBatch::add_up_parts() {
-  for (size_t place = 0; place < items.size() && !part_items_.empty(); ++place) {
-    items[place].sums = {};
-    for (const Vector<Item>& own : part_items_) items[place].sums.add(own[place].sums, 1);
-    items[place].end = part_items_.back()[place].end;
-  }
-}
-
-// Returns the most that one basket gains.
-Utility WindowBatch::weigh(const Part& part) const {
-  struct Weight {
-    Utility twu;
-    Utility support;
-  };
-  Vector<Weight> weights(part.items.size(), Weight{});
-  const Utility* amounts = utilities.data();
-  Utility most_gains = 0;
-  Vector<Utility> basket_gains;
-  for_each_block(part.starts, [&](std::span<const uint32_t> block) {
-    basket_gains.resize(block.back() - block.front() + line_padding);
-    Utility* __restrict gains_at = basket_gains.data();
-    for (size_t basket = 0; basket + 1 < block.size(); ++basket) {
-      const uint32_t end = block[basket + 1];
-      Utility gains = 0;
-      for (uint32_t line = block[basket]; line < end; ++line) gains += std::max<Utility>(amounts[line], 0);
-      for (uint32_t line = block[basket]; line < end; line += line_padding)
-        std::fill_n(gains_at + (line - block.front()), line_padding, gains);
-      most_gains = std::max(most_gains, gains);
-    }
-    for (uint32_t line = block.front(), end = block.back(); line < end; ++line) {
-      Weight& weight = weights[ranks[line]];
-      weight.twu += gains_at[line - block.front()];
-      ++weight.support;
-    }
-  });
-  for (size_t place = 0; place < weights.size(); ++place)
-    part.items[place].sums = {.twu = weights[place].twu,
-                              .support = static_cast<Count>(weights[place].support)};
-  return most_gains;
-}
-
-// Only the batch's own ranks are filled in, so a small batch costs little in a large catalogue.
-Vector<uint32_t> WindowBatch::places_by_rank(size_t rank_count) const {
-  Vector<uint32_t> places(rank_count);
-  for (uint32_t place = 0; place < items.size(); ++place) places[items[place].rank] = place;
-  return places;
-}
-
-void WindowBatch::index(size_t rank_count, uint32_t max_size) {
-  uint32_t first = 0;
-  for (size_t place = 0; place < items.size(); ++place) {
-    for (size_t index = 0; index < part_count(); ++index) {
-      Item& item = part_items_.empty() ? items[place] : part_items_[index][place];
-      item.sums = {.twu = item.sums.twu, .support = item.sums.support};
-      item.end = std::exchange(first, first + item.sums.support);
-    }
-  }
-  occurrences.resize(line_count());
-  Vector<Rank> rank_at(items.size());
-  std::ranges::transform(items, rank_at.begin(), &Item::rank);
-  const Vector<uint32_t> places = places_by_rank(rank_count);
-  const auto index_part = [&](unsigned /*worker*/, size_t index) {
-    const Part own = part(index);
-    for (Rank& rank : std::span(ranks.data() + own.starts.front(), ranks.data() + own.starts.back()))
-      rank = rank_at[rank];
-    sort_lines(own.starts, ranks.data(), utilities.data());
-    with_reach_of(max_size - 1, items.size(),
-                  [&](const auto& reach_of) { list_occurrences(own, places.data(), reach_of); });
-    if (has_losses_) count_losses(own, places.data());
-  };
-  parallel_for(part_count(), index_part, line_count());
-  add_up_parts();
-  part_items_ = {};
-}
-
-template <class ReachOf>
-void WindowBatch::list_occurrences(const Part& part, const uint32_t* places, const ReachOf& reach_of) {
-  struct Pending {
-    Utility reach;
-    Utility staple_reach;
-    Item* item;
-    uint32_t first_line;
-  };
-  Vector<Pending> pending;
-  // In locals, since the compiler cannot tell that the stores below leave them alone.
-  const Utility* amounts = utilities.data();
-  const Rank* line_ranks = ranks.data();
-  Occurrence* entries = occurrences.data();
-  Item* own = part.items.data();
-  const int shift = reach_shift;
-  const Utility rounding = (Utility{1} << shift) - 1;
-  for_each_block(part.starts, [&](std::span<const uint32_t> block) {
-    pending.resize(block.back() - block.front());
-    Pending* __restrict next = pending.data();
-    for (size_t basket = 0; basket + 1 < block.size(); ++basket) {
-      const uint32_t first_line = block[basket];
-      Reach earlier;
-      Utility staples = 0;
-      for (uint32_t line = first_line, end = block[basket + 1]; line < end; ++line) {
-        const Utility utility = amounts[line];
-        const Rank rank = line_ranks[line];
-        Item* item = own + places[rank];
-        __builtin_prefetch(item);
-        *next++ = {std::max<Utility>(utility + reach_of(earlier), 0), std::max<Utility>(utility + staples, 0),
-                   item, first_line};
-        earlier.add(utility);
-        staples += std::max<Utility>(utility, 0) & -static_cast<Utility>(rank < staple_ranks);
-      }
-    }
-    uint32_t line = block.front();
-    for (const auto [reach, staple_reach, item, first_line] : pending) {
-      item->sums.utility += amounts[line];
-      item->sums.reach += reach;
-      item->sums.staple_reach += staple_reach;
-      Occurrence* entry = entries + item->end++;
-      __builtin_prefetch(entry + 8, 1);
-      *entry = {first_line, line++, static_cast<uint32_t>((reach + rounding) >> shift)};
-    }
-  });
-}
-
-void WindowBatch::count_losses(const Part& part, const uint32_t* places) const {
-  for (size_t basket = 0; basket + 1 < part.starts.size(); ++basket) {
-    checkpoint(basket);
-    Utility losses = 0;
-    for (uint32_t line = part.starts[basket]; line < part.starts[basket + 1]; ++line) {
-      losses -= std::min<Utility>(utilities[line], 0);
-      part.items[places[ranks[line]]].sums.losses += losses;
-    }
-  }
-}
-
-void WindowBatch::unindex(size_t rank_count) {
-  const Vector<uint32_t> places = places_by_rank(rank_count);
-  for (Rank& rank : std::span(ranks).first(line_count())) rank = places[rank];
 }
 
 uint32_t WindowBatch::end_of_basket(Occurrence occurrence) const {
   return *std::ranges::upper_bound(starts, occurrence.line);
+}
+
+void WindowBatch::sign_baskets() {
+  if (!signatures.empty()) return;
+  static constexpr auto bit_of = [] {
+    std::array<Signature, signature_ranks + 1> bits{};
+    for (Rank rank = 0; rank < signature_ranks; ++rank) bits[rank] = Signature{1} << rank;
+    return bits;
+  }();
+  signatures.resize(basket_count());
+  Signature* next = signatures.data();
+  // No bit comes twice in a basket, so a running sum gains just its signature.
+  Vector<Signature> running;
+  for_each_block(starts, [&](BasketStarts block) {
+    const std::span own(&ranks[block.front()], &ranks[block.back()]);
+    running.resize(own.size() + 1);
+    Signature* __restrict sums = running.data();
+    Signature sum = sums[0] = 0;
+#pragma GCC unroll 4
+    for (size_t line = 0; line < own.size(); ++line)
+      sums[line + 1] = sum += bit_of[std::min(own[line], signature_ranks)];
+    for (size_t basket = 0; basket + 1 < block.size(); ++basket)
+      *next++ = sums[block[basket + 1] - block.front()] - sums[block[basket] - block.front()];
+  });
+}
+
+size_t line_count_of(BatchSpan batches) {
+  size_t lines = 0;
+  for (const auto& batch : batches) lines += batch->line_count();
+  return lines;
+}
+
+void BatchPart::rerank(std::span<const Rank> new_ranks) const {
+  for_each_block(starts, [&](BasketStarts block) {
+    Rank* __restrict ranks = batch->ranks.data();
+#pragma GCC unroll 4
+    for (size_t line = block.front(), end = block.back(); line < end; ++line)
+      ranks[line] = new_ranks[ranks[line]];
+    sort_lines(block, batch->ranks.data(), batch->utilities.data());
+  });
+}
+
+template <int sign>
+Utility BatchPart::add_to(std::span<ItemSums> sums, uint32_t max_size) const {
+  Continuations continuations;
+  Utility reach_bits = 0;
+  for_each_block(starts, [&](BasketStarts block) {
+    const Rank* ranks = batch->ranks.data() + block.front();
+    const auto utilities = std::span(batch->utilities).subspan(block.front(), block.back() - block.front());
+    const int8_t* continues = continuations.of(block);
+    with_reach_of(max_size - 1, utilities.size(), [&](const auto& reach_of) {
+      reach_bits |= add_lines<sign>(ranks, utilities, continues, sums.data(), reach_of);
+    });
+    add_losses(sign, ranks, utilities, continues, sums.data());
+  });
+  return reach_bits;
+}
+
+template Utility BatchPart::add_to<1>(std::span<ItemSums>, uint32_t) const;
+template Utility BatchPart::add_to<-1>(std::span<ItemSums>, uint32_t) const;
+
+Vector<BatchPart> parts_of(BatchSpan batches) {
+  constexpr size_t least_lines = 20'000;
+  const size_t wanted = free_workers() == 1 ? 1 : 2 * free_workers();
+  const size_t share = std::max(line_count_of(batches) / wanted, least_lines);
+  Vector<BatchPart> parts;
+  parts.reserve(batches.size() + wanted);
+  for (const auto& batch : batches) {
+    const size_t count = std::max<size_t>((batch->line_count() + share / 2) / share, 1);
+    for (size_t part = 0; part < count; ++part) {
+      const size_t first = batch->basket_count() * part / count;
+      const size_t end = batch->basket_count() * (part + 1) / count;
+      if (end > first)
+        parts.push_back({batch.get(), std::span(batch->starts).subspan(first, end - first + 1)});
+    }
+  }
+  return parts;
 }
 
 }  // namespace itemsets

@@ -1,98 +1,71 @@
-// One batch of a window, with its share of each item's iList.
+// One batch of a window, and what it adds to each item's sums.
 #pragma once
 
-#include "core/baskets/batch.hpp"
+#include <memory>
+
+#include "core/baskets/blocks.hpp"
+#include "core/window/occurrence.hpp"
 
 namespace itemsets {
 
-// An item's place in the window's order, from the highest TWU down. Lines lie in that order, so what the
-// literature calls an item's remaining utility is that of the lines before it.
-using Rank = ItemId;
-
-// The first few ranks, which turn up in baskets with everything. Itemsets of one item and staples are bounded
-// apart from the rest.
-inline constexpr Rank staple_ranks = 8;
-
-// Lines may be read this far past their end.
-inline constexpr uint32_t line_padding = 16;
-
-// An iList entry: the item is at `line`, in the basket whose lines begin at `first_line`.
-struct Occurrence {
-  uint32_t first_line;
-  uint32_t line;
-  uint32_t reach;  // its share of ItemSums::reach, rounded up to the batch's reach_shift bits
-};
-
 struct ItemSums {
   Utility utility = 0;
-  Utility twu = 0;  // of positive utilities
   // No itemset of this item and earlier ones has more utility than `reach`, or less than minus `losses`.
   Utility reach = 0;
-  Utility losses = 0;
   Utility staple_reach = 0;  // with staples alone
+  Utility losses = 0;
   Count support = 0;
 
-  void add(const ItemSums& other, int sign) {
-    utility += sign * other.utility;
-    twu += sign * other.twu;
-    reach += sign * other.reach;
-    losses += sign * other.losses;
-    staple_reach += sign * other.staple_reach;
-    support += sign * other.support;
+  ItemSums& operator+=(const ItemSums& other) {
+    utility += other.utility;
+    reach += other.reach;
+    staple_reach += other.staple_reach;
+    losses += other.losses;
+    support += other.support;
+    return *this;
   }
 };
 
-struct WindowBatch {
-  struct Item {
-    ItemSums sums;
-    Rank rank;
-    uint32_t end;  // of its occurrences
-  };
-
-  // Takes the support and TWU of each item. Ranks are still to be given.
+struct WindowBatch : LineStore {
+  // Until the window has numbered its items, a line names one by its place in `item_names`.
   WindowBatch(Batch batch, int decimals, uint64_t source);
 
-  // Puts the lines in the order of the items' ranks, and lists and sums each item's occurrences. Until then
-  // lines name their item by its place in `items`.
-  void index(size_t rank_count, uint32_t max_size);
-  // Undoes that naming, so that the items can be given new ranks.
-  void unindex(size_t rank_count);
-
-  std::span<const Occurrence> occurrences_of(const Item& item) const {
-    return {occurrences.data() + item.end - item.sums.support, item.sums.support};
-  }
+  Count basket_count() const { return keys.size(); }
   uint32_t end_of_basket(Occurrence occurrence) const;
-  size_t line_count() const { return utilities.size(); }
+  void sign_baskets();
 
   uint64_t fingerprint;
   bool departed = false;
-  int reach_shift = 0;
   Names keys;
-  Names item_names;  // until the window has numbered them
-  Vector<Item> items;
+  Names item_names;
+  Vector<Rank> new_ranks;  // what the lines' present numbers are to become
   Vector<uint32_t> starts;
-  Vector<Rank> ranks;  // padded
-  Vector<Utility> utilities;
-  Vector<Occurrence> occurrences;
-
- private:
-  // A large batch is worked on in parts, one for each thread, each with its own copy of the items' sums.
-  struct Part {
-    std::span<const uint32_t> starts;
-    std::span<Item> items;
-  };
-
-  size_t part_count() const { return std::max<size_t>(part_items_.size(), 1); }
-  Part part(size_t index);
-  void add_up_parts();
-  Utility weigh(const Part& part) const;
-  template <class ReachOf>
-  void list_occurrences(const Part& part, const uint32_t* places, const ReachOf& reach_of);
-  void count_losses(const Part& part, const uint32_t* places) const;
-  Vector<uint32_t> places_by_rank(size_t rank_count) const;
-
-  Vector<Vector<Item>> part_items_;  // until the batch is indexed; empty for one part
-  bool has_losses_ = false;
+  Vector<Signature> signatures;  // of the baskets, once they are signed
+  Vector<Vector<Occurrence>> occurrences;
 };
+
+using WindowBatches = Vector<std::unique_ptr<WindowBatch>>;
+using BatchSpan = std::span<const std::unique_ptr<WindowBatch>>;
+
+inline const WindowBatch& batch_of(const Run& run) { return static_cast<const WindowBatch&>(*run.lines); }
+
+size_t line_count_of(BatchSpan batches);
+
+// Some baskets of a batch: one thread's task.
+struct BatchPart {
+  WindowBatch* batch;
+  BasketStarts starts;
+
+  size_t first_basket() const { return starts.data() - batch->starts.data(); }
+
+  // Gives the lines new ranks, and puts them in that order.
+  void rerank(std::span<const Rank> new_ranks) const;
+  // `sign` is 1, or -1 to take the baskets out again. Returns a bound on the reach of any line.
+  template <int sign>
+  Utility add_to(std::span<ItemSums> sums, uint32_t max_size) const;
+};
+
+// In order. Only a batch with more than its share of the work is cut.
+Vector<BatchPart> parts_of(BatchSpan batches);
 
 }  // namespace itemsets

@@ -2,39 +2,40 @@
 // or more items in which it has the last rank.
 #pragma once
 
+#include "core/topk/engine/item_tree.hpp"
 #include "core/topk/engine/search.hpp"
 
 namespace itemsets {
 
 struct Ceiling {
-  // No itemset has more utility than `inside` if its other items are all companions, or else than `outside`.
+  // No itemset has more utility than `inside` if its other items are all staples, or else than `outside`.
   Utility inside = 0;
   Utility outside = 0;
-  // While slides are small, an item that needs frequent searches keeps its table up to date. Its companions
-  // are then that table's columns, and otherwise the staples.
-  std::unique_ptr<LiveTable> table;
+  // While slides are small, an item that would need frequent searches has a tree.
+  std::unique_ptr<ItemTree> tree;
+  // How many searches the item's tree has stood in for, or less than none if it owes some for one that
+  // failed.
+  int tree_credit = 0;
 
   Utility highest() const { return std::max(inside, outside); }
-  std::span<const Rank> companions(Rank own) const;
-  void drop_table();
 };
 
+// One for each item that has a list, in the order of ItemLists::ranks().
 class Ceilings {
  public:
-  // Knows no more than the window's sums tell.
-  void reset(const Window& window);
+  void clear() { ceilings_.clear(); }
+  // Those of new lists know no more than the window's sums tell.
+  void add_new_lists(const Window& window);
 
   // Raises them by what the change can have added. `threshold` is the last search's.
   void follow(const Window& window, const Window::Change& change, Utility threshold, std::span<Search> team);
 
-  void drop_tables();
-  size_t table_cells() const;
+  void drop_trees();
+  size_t tree_bytes() const;
 
-  Ceiling& operator[](Rank rank) { return ceilings_[rank]; }
+  Ceiling& operator[](size_t list) { return ceilings_[list]; }
 
  private:
-  void raise(const Window& window, Rank rank, Utility inside, Utility outside);
-
   Vector<Ceiling> ceilings_;
 };
 

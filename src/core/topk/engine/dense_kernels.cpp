@@ -15,10 +15,20 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using CellTag = hn::CappedTag<Utility, DenseTable::lanes>;
 
-void add_cells(Utility* to, const Utility* from, size_t count) {
+void merge(std::span<const DenseView> rows, const uint32_t* numbers, Utility* table, size_t stride) {
+  static constexpr std::array<Utility, DenseTable::max_columns> zeros{};
   const CellTag tag;
-  for (size_t first = 0; first < count; first += hn::Lanes(tag))
-    hn::StoreU(hn::Add(hn::LoadU(tag, to + first), hn::LoadU(tag, from + first)), tag, to + first);
+  uint32_t used = 0;
+  for (size_t at = 0; at < rows.size(); ++at) {
+    checkpoint(at);
+    Utility* to = table + numbers[at] * stride;
+    const bool is_new = numbers[at] == used;
+    const Utility* held = std::array<const Utility*, 2>{to, zeros.data()}[is_new ? 1 : 0];
+    const Utility* from = rows[at].cells;
+    used += is_new ? 1 : 0;
+    for (size_t first = 0; first < stride; first += hn::Lanes(tag))
+      hn::StoreU(hn::Add(hn::LoadU(tag, held + first), hn::LoadU(tag, from + first)), tag, to + first);
+  }
 }
 
 // What a row adds to each column that it has.
@@ -99,7 +109,7 @@ void tally(std::span<const DenseView> rows, size_t column_count, uint32_t room, 
                        effects[column]};
 }
 
-DenseKernels kernels() { return {add_cells, tally}; }
+DenseKernels kernels() { return {merge, tally}; }
 
 }  // namespace itemsets::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <numeric>
 
 #include "core/runtime/threads.hpp"
 #include "core/topk/engine/dense_kernels.hpp"
@@ -16,135 +17,150 @@ uint64_t bits_of(std::span<const uint32_t> columns) {
   return bits;
 }
 
+uint64_t first_bits(size_t count) {
+  return count == 0 ? 0 : ~uint64_t{0} >> (DenseTable::max_columns - count);
+}
+
+size_t padded(size_t column_count) {
+  return (column_count + DenseTable::lanes - 1) / DenseTable::lanes * DenseTable::lanes;
+}
+
+// Cuts the rows down to the `kept` columns, and drops those that have none of the `needed`.
+void cut_down(Vector<DenseView>& rows, uint64_t kept, uint64_t needed) {
+  size_t count = 0;
+  for (DenseView view : rows) {
+    view.row.columns &= kept;
+    rows[count] = view;
+    count += (view.row.columns & needed) != 0 ? 1 : 0;
+  }
+  rows.resize(count);
+}
+
+Vector<uint64_t>& words_of(BatchSpan batches, size_t column_count, Vector<uint64_t>& words) {
+  words.clear();
+  for (const auto& batch : batches)
+    words.insert(words.end(), batch->signatures.begin(), batch->signatures.end());
+  for (uint64_t& word : words) word &= first_bits(column_count);
+  return words;
+}
+
 }  // namespace
 
-// Numbers distinct words of column bits. Where few columns vary, the word itself serves as the address.
-class DenseTable::RowIndex {
- public:
-  RowIndex(size_t rows, uint64_t varying) : shift_(std::countr_zero(varying) % 64) {
-    const uint64_t span = varying >> shift_;
-    if (span < std::min(direct_.size(), 64 * rows)) {
-      mask_ = std::bit_ceil(span + 1) - 1;
-      std::fill_n(direct_.data(), mask_ + 1, unseen);
-    } else {
-      // Enough for most nodes without growing, yet cheap to clear where nearly all rows merge.
-      hashed_.reserve(std::min<size_t>(rows, 2048));
-    }
-  }
-
-  // The word's number, which is `next` if it is new.
-  uint32_t number_of(uint64_t word, uint32_t next) {
-    if (mask_ == 0) return hashed_.try_emplace(word, next).first->second;
-    uint16_t& number = direct_[word >> shift_ & mask_];
-    number = std::min<uint32_t>(number, next);
-    return number;
-  }
-
- private:
-  static constexpr uint16_t unseen = UINT16_MAX;
-
-  int shift_;
-  uint64_t mask_ = 0;  // zero if words are hashed
-  std::array<uint16_t, 4096> direct_;
-  HashMap<uint64_t, uint32_t, WordHash> hashed_;
-};
-
-void DenseTable::clear(size_t column_count) {
-  stride_ = (column_count + lanes - 1) / lanes * lanes;
-  rows_.clear();
+void DenseTable::set_width(size_t column_count) {
+  ranks.resize(column_count);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  stride_ = padded(column_count);
 }
 
-[[gnu::always_inline]] inline Utility* DenseTable::cells_to_add_to(size_t number, const DenseRow& row) {
-  const size_t count = rows_.size();
-  if (number < count) {
-    DenseRow& twin = rows_[number];
-    twin.prefix += row.prefix;
-    twin.signature &= row.signature;
-    twin.weight += row.weight;
-    return cells_.data() + number * stride_;
-  }
-  rows_.push_back(row);
-  if (cells_.size() < (count + 1) * stride_) cells_.resize((count + 1) * stride_ * 3 / 2);
-  Utility* cells = cells_.data() + number * stride_;
-  for (size_t first = 0; first < stride_; first += lanes) std::fill_n(cells + first, lanes, 0);
-  return cells;
+void DenseTable::start_rows(uint32_t count, const RowMerger& merger) {
+  DenseRow* rows = make_room(rows_, count);
+  for (uint32_t number = 0; number < count; ++number)
+    rows[number] = {merger.word_of(number), 0, ~Signature{0}, 0};
+  stride_ = padded(ranks.size());
+  make_room(cells_, count * stride_);
 }
 
-template <int sign, class NumberOf>
-[[gnu::always_inline]] inline Utility DenseTable::add(std::span<const SparseRow> rows, const ColumnMap& map,
-                                                      const NumberOf& number_of) {
-  Utility reaches = 0;
-  const uint32_t end = map.end();
-  // With no column left out before the last, a row's lines are taken as they lie.
-  const bool is_prefix = end == map.size();
-  std::array<uint32_t, max_columns + 1> places;
-  std::array<Utility, max_columns + 1> utilities;
-  for (size_t at = 0; at < rows.size(); ++at) {
-    checkpoint(at);
-    SparseRow row = rows[at];
-    uint64_t bits = 0;
-    uint32_t kept = 0;
-    if (is_prefix) {
-      for (; kept < row.size && row.columns[kept] < end; ++kept) bits |= uint64_t{1} << row.columns[kept];
-    } else {
-      for (uint32_t line = 0; line < row.size && row.columns[line] < end; ++line) {
-        const uint32_t place = map[row.columns[line]];
-        const uint64_t is_kept = place != ColumnMap::left_out ? 1 : 0;
-        places[kept] = place;
-        utilities[kept] = row.utilities[line];
-        bits |= is_kept << place % max_columns;
-        kept += is_kept;
+void DenseTable::merge_heads(std::span<const DenseView> rows, RowMerger& merger) {
+  start_rows(merger.number(rows.size(), [&](size_t at) { return rows[at].row.columns; }), merger);
+  const uint32_t* numbers = merger.numbers();
+  for_each_step(rows.size(), [&](size_t at) {
+    const DenseRow& row = rows[at].row;
+    rows_[numbers[at]].merge(row.prefix, row.signature, row.weight);
+  });
+}
+
+void DenseTable::fill(const SparseTable& table, Scratch& scratch) {
+  const FlatRows flat = table.flat();
+  const uint32_t* columns = flat.columns.data();
+  const uint32_t* starts = table.starts().data();
+  // No bit comes twice in a row, so a running sum gains just its word.
+  uint64_t* __restrict running = make_room(scratch.words, flat.columns.size() + 1);
+  uint64_t sum = running[0] = 0;
+  for_each_step(flat.columns.size(),
+                [&](size_t line) { running[line + 1] = sum += uint64_t{1} << columns[line]; });
+  const auto word_at = [&](size_t row) { return running[starts[row + 1]] - running[starts[row]]; };
+  ranks = table.ranks;
+  start_rows(scratch.merger.number(flat.row_count, word_at), scratch.merger);
+
+  const uint32_t* numbers = scratch.merger.numbers();
+  for_each_step(flat.row_count, [&](size_t row) {
+    const SparseTable::Head head = table.head_of(row);
+    rows_[numbers[row]].merge(head.prefix, head.signature, 1);
+  });
+  std::ranges::fill(cells_, 0);
+  for_each_step(flat.columns.size(), [=, cells = cells_.data(), stride = stride_,
+                                      utilities = table.lines().utilities.data()](size_t line) {
+    cells[numbers[flat.row_of[line]] * stride + columns[line]] += utilities[line];
+  });
+}
+
+// Each thread takes every basket of some rows.
+template <int sign>
+void DenseTable::add_baskets(BatchSpan batches, const uint32_t* numbers, uint32_t first_new) {
+  constexpr size_t rows_in_turn = 64;
+  const size_t lines = line_count_of(batches);
+  const size_t shares =
+      rows_.size() > 16 * rows_in_turn && lines > 200'000 ? std::bit_floor(free_workers()) : 1;
+  const uint64_t mask = first_bits(ranks.size());
+  const auto add_share = [&](unsigned /*worker*/, size_t share) {
+    const uint32_t* next = numbers;
+    uint32_t unseen = first_new;
+    const size_t stride = stride_;
+    for (const auto& batch : batches) {
+      for (size_t basket = 0; basket < batch->basket_count(); ++basket) {
+        checkpoint(basket);
+        const uint32_t number = *next++;
+        const bool is_new = number == unseen;
+        unseen += is_new ? 1 : 0;
+        if ((number / rows_in_turn & (shares - 1)) != share) continue;
+        Utility* __restrict cells = cells_.data() + number * stride;
+        if (is_new)
+          for (size_t first = 0; first < stride; first += lanes) std::fill_n(cells + first, lanes, 0);
+        const Signature signature = batch->signatures[basket];
+        rows_[number].merge(0, signature, sign);
+        const Rank* columns = batch->ranks.data() + batch->starts[basket];
+        const Utility* utilities = batch->utilities.data() + batch->starts[basket];
+        for (uint64_t left = signature & mask; left != 0; left &= left - 1)
+          cells[*columns++] += sign * *utilities++;
       }
-      row.columns = places.data();
-      row.utilities = utilities.data();
     }
-    const DenseRow head{bits, sign * row.prefix, row.signature, static_cast<Count>(sign)};
-    Utility* __restrict cells = cells_to_add_to(number_of(bits, rows_.size()), head);
-    Utility reach = row.prefix;
-    for (uint32_t line = 0; line < kept; ++line) {
-      cells[row.columns[line]] += sign * row.utilities[line];
-      reach += std::max<Utility>(row.utilities[line], 0);
-    }
-    reaches += kept > 0 ? std::max<Utility>(reach, 0) : 0;
-  }
-  return reaches;
+  };
+  parallel_for(shares, add_share, lines);
 }
 
-void DenseTable::fill(std::span<const SparseRow> rows, const ColumnMap& map) {
-  clear(map.size());
-  RowIndex index(rows.size(), ~uint64_t{0} >> (max_columns - map.size()));
-  add<1>(rows, map, [&](uint64_t word, uint32_t next) { return index.number_of(word, next); });
+void DenseTable::fill(BatchSpan batches, Rank column_count, Scratch& scratch) {
+  set_width(column_count);
+  const Vector<uint64_t>& words = words_of(batches, column_count, scratch.words);
+  start_rows(scratch.merger.number(words.size(), [&](size_t at) { return words[at]; }), scratch.merger);
+  add_baskets<1>(batches, scratch.merger.numbers(), 0);
 }
 
-void DenseTable::fill(std::span<const DenseView> rows, const Layout& layout, uint32_t room,
-                      DenseTable& merged, Vector<Utility>& child_bounds) {
+void DenseTable::fill(Vector<DenseView>& rows, std::span<const Rank> first_ranks, Scratch& scratch) {
+  ranks.assign(first_ranks.begin(), first_ranks.end());
+  cut_down(rows, first_bits(ranks.size()), ~uint64_t{0});
+  merge_heads(rows, scratch.merger);
+  dense_kernels().merge(rows, scratch.merger.numbers(), cells_.data(), stride_);
+}
+
+void DenseTable::fill(Vector<DenseView>& rows, const Layout& layout, uint32_t room, Scratch& scratch,
+                      Vector<Utility>& child_bounds) {
   // Merging comes first, in the old order of columns, so that fewer rows need rearranging.
   const std::span<const uint32_t> columns = layout.columns;
   const uint64_t kept = bits_of(columns);
-  const uint64_t with_child = bits_of(columns.subspan(layout.first_child));
-  merged.clear(std::bit_width(kept | bits_of(layout.folded)));
-  RowIndex index(rows.size(), with_child);
-  const auto add_cells = dense_kernels().add_cells;
-  for (size_t at = 0; at < rows.size(); ++at) {
-    checkpoint(at);
-    DenseRow row = rows[at].row;
-    row.columns &= kept;
-    if ((row.columns & with_child) != 0)
-      add_cells(merged.cells_to_add_to(index.number_of(row.columns, merged.row_count()), row), rows[at].cells,
-                merged.stride_);
-  }
+  cut_down(rows, kept, bits_of(columns.subspan(layout.first_child)));
+  merge_heads(rows, scratch.merger);
+  const size_t old_stride = padded(std::bit_width(kept | bits_of(layout.folded)));
+  Utility* merged = make_room(scratch.cells, rows_.size() * old_stride);
+  dense_kernels().merge(rows, scratch.merger.numbers(), merged, old_stride);
 
-  clear(columns.size());
-  rows_.resize(merged.rows_.size());
-  if (cells_.size() < rows_.size() * stride_) cells_.resize(rows_.size() * stride_);
   child_bounds.assign(columns.size(), 0);
   Utility* __restrict bounds = child_bounds.data();
   const auto rearrange = [&](const auto& reach_of) {
     for (size_t at = 0; at < rows_.size(); ++at) {
       checkpoint(at);
-      const Utility* from = merged.cells_.data() + at * merged.stride_;
+      const Utility* from = merged + at * old_stride;
       Utility* __restrict to = cells_.data() + at * stride_;
-      DenseRow row = merged.rows_[at];
+      DenseRow row = rows_[at];
       const uint64_t old_bits = std::exchange(row.columns, 0);
       for (const uint32_t column : layout.folded) row.prefix += from[column];
       std::fill_n(to + stride_ - lanes, lanes, 0);
@@ -187,17 +203,24 @@ NodeTally DenseTable::select(size_t column, uint32_t least_columns, Vector<Dense
   return node;
 }
 
-LiveTable::LiveTable(std::span<const Rank> ascending) {
-  dense_.ranks.assign(ascending.begin(), ascending.end());
-  dense_.clear(ascending.size());
+LiveTable::LiveTable(Rank column_count) { dense_.set_width(column_count); }
+
+template <int sign>
+void LiveTable::follow(BatchSpan batches) {
+  const uint32_t first_new = dense_.row_count();
+  Vector<uint64_t> words;
+  Vector<uint32_t> numbers;
+  for (const uint64_t word : words_of(batches, dense_.ranks.size(), words)) {
+    checkpoint();
+    const auto [entry, is_new] = numbers_.try_emplace(word, dense_.row_count());
+    if (is_new) dense_.rows_.push_back({word, 0, 0, 0});
+    numbers.push_back(entry->second);
+  }
+  dense_.cells_.resize(dense_.row_count() * dense_.stride_);
+  dense_.add_baskets<sign>(batches, numbers.data(), first_new);
 }
 
-Utility LiveTable::add(std::span<const SparseRow> rows, const ColumnMap& map) {
-  return dense_.add<1>(rows, map, [&](uint64_t word, uint32_t next) { return number_of(word, next); });
-}
-
-void LiveTable::remove(std::span<const SparseRow> rows, const ColumnMap& map) {
-  dense_.add<-1>(rows, map, [&](uint64_t word, uint32_t next) { return number_of(word, next); });
-}
+template void LiveTable::follow<1>(BatchSpan);
+template void LiveTable::follow<-1>(BatchSpan);
 
 }  // namespace itemsets

@@ -2,7 +2,9 @@
 // words are merged into one row.
 #pragma once
 
+#include "core/topk/engine/row_merger.hpp"
 #include "core/topk/engine/sparse_table.hpp"
+#include "core/window/window_batch.hpp"
 
 namespace itemsets {
 
@@ -11,6 +13,12 @@ struct DenseRow {
   Utility prefix;
   Signature signature;
   Count weight;  // the baskets merged into it
+
+  void merge(Utility other_prefix, Signature other_signature, Count other_weight) {
+    prefix += other_prefix;
+    signature &= other_signature;
+    weight += other_weight;
+  }
 };
 
 // A table's row as one of its nodes sees it.
@@ -25,12 +33,21 @@ class DenseTable {
   // Rows are padded with zeros to whole vectors of the widest kind.
   static constexpr size_t lanes = 8;
 
-  void fill(std::span<const SparseRow> rows, const ColumnMap& map);
+  // The buffers that filling needs.
+  struct Scratch {
+    RowMerger merger;
+    Vector<uint64_t> words;
+    Vector<Utility> cells;
+  };
 
-  // Makes this the table of a node's children, and sets the bound of each column's child. `merged` is
-  // scratch.
-  void fill(std::span<const DenseView> rows, const Layout& layout, uint32_t room, DenseTable& merged,
+  void fill(const SparseTable& table, Scratch& scratch);
+  // With whole baskets, which have been signed, cut down to the first `column_count` ranks.
+  void fill(BatchSpan batches, Rank column_count, Scratch& scratch);
+  // Makes this the table of a node's children, and sets the bound of each column's child. Spends `rows`.
+  void fill(Vector<DenseView>& rows, const Layout& layout, uint32_t room, Scratch& scratch,
             Vector<Utility>& child_bounds);
+  // With the first columns of a wider table. Spends `rows`.
+  void fill(Vector<DenseView>& rows, std::span<const Rank> first_ranks, Scratch& scratch);
 
   // The rows of a column's child, or all rows for the column past the last. Those with fewer than
   // `least_columns` to offer are left out.
@@ -42,37 +59,31 @@ class DenseTable {
 
  private:
   friend class LiveTable;
-  class RowIndex;
 
-  void clear(size_t column_count);
-  // `number` is that of the row's twin, or else the number of rows.
-  Utility* cells_to_add_to(size_t number, const DenseRow& row);
-  // number_of(word, next) is as in RowIndex. Returns the sum of the rows' reaches.
-  template <int sign, class NumberOf>
-  Utility add(std::span<const SparseRow> rows, const ColumnMap& map, const NumberOf& number_of);
+  void set_width(size_t column_count);
+  void start_rows(uint32_t count, const RowMerger& merger);
+  void merge_heads(std::span<const DenseView> rows, RowMerger& merger);
+  // `numbers` has the row of each basket. The cells of the rows from `first_new` on need not be zero.
+  template <int sign>
+  void add_baskets(BatchSpan batches, const uint32_t* numbers, uint32_t first_new);
 
   size_t stride_ = 0;
   Vector<DenseRow> rows_;
   Vector<Utility> cells_;
 };
 
-// A dense table that follows the baskets as they come and go. Its signatures mean nothing.
+// A dense table of the first ranks that follows the baskets as they come and go. Its signatures mean nothing.
 class LiveTable {
  public:
-  explicit LiveTable(std::span<const Rank> ascending);
+  explicit LiveTable(Rank column_count);
 
-  // The map is of the table's ranks. Returns the most that the rows give to an itemset of those.
-  Utility add(std::span<const SparseRow> rows, const ColumnMap& map);
-  void remove(std::span<const SparseRow> rows, const ColumnMap& map);
+  // The batches have been signed. `sign` is 1 for those that arrive, and -1 for those that depart.
+  template <int sign>
+  void follow(BatchSpan batches);
 
   const DenseTable& dense() const { return dense_; }
-  std::span<const Rank> ranks() const { return dense_.ranks; }
-  size_t row_count() const { return dense_.row_count(); }
-  size_t cell_count() const { return row_count() * (dense_.stride_ + DenseTable::lanes); }
 
  private:
-  uint32_t number_of(uint64_t word, uint32_t next) { return numbers_.try_emplace(word, next).first->second; }
-
   DenseTable dense_;
   HashMap<uint64_t, uint32_t, WordHash> numbers_;
 };

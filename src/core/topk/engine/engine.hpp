@@ -12,24 +12,26 @@ class Engine {
   // Must see every change of the window. `same_sizes` tells whether min_size is what it was.
   void follow(const Window& window, const Window::Change& change, bool same_sizes);
 
-  bool has_slid_a_little() const { return keeps_tables_; }
+  // What the k-th utility was before a small slide; otherwise zero.
+  Utility likely_threshold() const { return slides_are_small_ ? last_threshold_ : 0; }
+  void remember_threshold(Utility threshold) { last_threshold_ = threshold; }
 
-  void search(const Task& task);
+  // The window is the task's; the search opens its lists and signs its baskets as it needs.
+  void search(Window& window, const Task& task);
 
  private:
-  void drop_tables();
-  void offer_single_items(const Task& task);
+  void forget_small_slides();
   // Returns how many it took.
-  Rank search_leading_items(const Task& task);
+  Rank search_leading_items(Window& window, const Task& task);
+  void open_lists(Window& window, const Task& task, Rank first);
   void search_item_by_item(const Task& task, Rank first);
-  void search_item(const Task& task, Rank rank, Search& search);
-  void keep_table(const Task& task, Rank rank, Screen::Result& screened, Search& search);
-  void search_with_required_items(const Task& task);
+  void search_item(const Task& task, Rank rank, Ceiling& ceiling, Search& search);
+  bool plant_tree(const Task& task, Rank rank, Ceiling& ceiling);
 
   Ceilings ceilings_;
   Utility last_threshold_ = 0;
-  bool keeps_tables_ = false;
-  std::atomic<int64_t> table_cells_left_{0};
+  bool slides_are_small_ = false;
+  std::atomic<int64_t> tree_bytes_left_{0};
   std::unique_ptr<LiveTable> leading_table_;
   Search leader_;
   Vector<Search> team_;

@@ -3,14 +3,84 @@
 #include <array>
 #include <bit>
 
-#include "core/runtime/threads.hpp"
+#include "core/window/reach.hpp"
 
 namespace itemsets {
 namespace {
 
 using Sums = std::array<Utility, signature_ranks>;
 
-bool holds(const SparseRow& row, Signature itemset) { return (row.signature & itemset) == itemset; }
+// A basket's lines of the first 64 ranks.
+struct Row {
+  const Rank* ranks;
+  const Utility* utilities;
+  Signature signature;
+  Utility reach;
+
+  Row(const WindowBatch& batch, size_t basket)
+      : ranks(&batch.ranks[batch.starts[basket]]),
+        utilities(&batch.utilities[batch.starts[basket]]),
+        signature(batch.signatures[basket]),
+        reach(0) {}
+
+  bool holds(Signature itemset) const { return (signature & itemset) == itemset; }
+
+  // Calls visit(rank, utility) for those of the first ranks, which `mask` has.
+  template <class Visit>
+  void for_each_line(Signature mask, const Visit& visit) const {
+    size_t line = 0;
+    for (Signature left = signature & mask; left != 0; left &= left - 1, ++line)
+      visit(ranks[line], utilities[line]);
+  }
+};
+
+Vector<Row> sample_of(const Task& task) {
+  constexpr size_t sample_size = 256;
+  const size_t stride = task.window.basket_count() / sample_size + 1;
+  Vector<Row> sample;
+  size_t basket = 0;
+  for (const auto& batch : task.window.batches()) {
+    for (; basket < batch->basket_count(); basket += stride) {
+      Row& row = sample.emplace_back(*batch, basket);
+      Reach reach;
+      row.for_each_line(~Signature{0}, [&](Rank /*rank*/, Utility utility) { reach.add(utility); });
+      row.reach = reach.of(task.max_size);
+    }
+    basket -= batch->basket_count();
+  }
+  return sample;
+}
+
+// What each rank up to the itemset's last earns in the baskets that hold the itemset.
+struct Earnings {
+  Sums utilities{};
+  Count support = 0;
+};
+
+Earnings earnings_of(Signature itemset, const Window& window) {
+  const Signature mask = ~Signature{0} >> std::countl_zero(itemset);
+  const Vector<BatchPart> parts = parts_of(window.batches());
+  Vector<Earnings> shares(parts.size());
+  const auto add_part = [&](unsigned /*worker*/, size_t index) {
+    const BatchPart& part = parts[index];
+    Earnings own;
+    for (size_t at = 0; at + 1 < part.starts.size(); ++at) {
+      checkpoint(at);
+      const Row row(*part.batch, part.first_basket() + at);
+      if (!row.holds(itemset)) continue;
+      ++own.support;
+      row.for_each_line(mask, [&](Rank rank, Utility utility) { own.utilities[rank] += utility; });
+    }
+    shares[index] = own;
+  };
+  parallel_for(parts.size(), add_part, window.line_count() / 8);
+  Earnings all;
+  for (const Earnings& share : shares) {
+    all.support += share.support;
+    std::ranges::transform(all.utilities, share.utilities, all.utilities.begin(), std::plus());
+  }
+  return all;
+}
 
 // The share of an itemset's items that its k-th largest subset has.
 double share_in_kth_subset(uint32_t size, uint64_t k) {
@@ -24,16 +94,16 @@ double share_in_kth_subset(uint32_t size, uint64_t k) {
 
 // Adds the item that keeps the most utility within reach, again and again, and returns the itemset on that
 // path whose subsets promise the highest threshold.
-Signature guess_best_itemset(Vector<SparseRow> sample, Rank column_count, const Task& task) {
+Signature guess_best_itemset(Vector<Row> sample, Rank column_count, const Task& task) {
   Sums reach{};
   Sums utility{};
-  const auto count = [&](const SparseRow& row, Utility sign) {
-    for (uint32_t line = 0; line < row.size; ++line) {
-      reach[row.columns[line]] += sign * row.prefix;
-      utility[row.columns[line]] += sign * row.utilities[line];
-    }
+  const auto count = [&](const Row& row, Utility sign) {
+    row.for_each_line(~Signature{0}, [&](Rank rank, Utility own) {
+      reach[rank] += sign * row.reach;
+      utility[rank] += sign * own;
+    });
   };
-  for (const SparseRow& row : sample) count(row, 1);
+  for (const Row& row : sample) count(row, 1);
   Signature itemset = 0;
   Signature best = 0;
   double best_threshold = 0;
@@ -45,9 +115,9 @@ Signature guess_best_itemset(Vector<SparseRow> sample, Rank column_count, const 
         next = rank;
     if (next == column_count) break;
     itemset |= Signature{1} << next;
-    std::erase_if(sample, [&](const SparseRow& row) {
-      if (!holds(row, itemset)) count(row, -1);
-      return !holds(row, itemset);
+    std::erase_if(sample, [&](const Row& row) {
+      if (!row.holds(itemset)) count(row, -1);
+      return !row.holds(itemset);
     });
     double threshold = 0;
     for (Rank rank = 0; rank < column_count; ++rank)
@@ -62,32 +132,15 @@ Signature guess_best_itemset(Vector<SparseRow> sample, Rank column_count, const 
 
 // The subsets of one good itemset are many, and each earns at least what it does in that itemset's baskets,
 // less all that its items lose anywhere.
-void take_head_start(const Task& task, std::span<const SparseRow> baskets, Rank column_count) {
-  constexpr size_t sample_size = 256;
+void take_head_start(const Task& task, Rank column_count) {
   if (task.goal.closed || task.goal.k == no_count_limit) return;
-  Vector<SparseRow> sample;
-  for (size_t at = 0; at < baskets.size(); at += baskets.size() / sample_size + 1) {
-    sample.push_back(baskets[at]);
-    sample.back().size = std::popcount(baskets[at].signature);
-    sample.back().prefix = reach_of(sample.back(), task.max_size);
-  }
-  const Signature itemset = guess_best_itemset(std::move(sample), column_count, task);
+  const Signature itemset = guess_best_itemset(sample_of(task), column_count, task);
   if (itemset == 0) return;
-
-  Sums utilities{};
-  Family subsets{.base = {}, .options = {}, .min_options = task.min_size};
-  const auto end = static_cast<Rank>(std::bit_width(itemset));
-  for (size_t at = 0; at < baskets.size(); ++at) {
-    checkpoint(at);
-    const SparseRow row = baskets[at];
-    if (!holds(row, itemset)) continue;
-    ++subsets.support;
-    for (uint32_t line = 0; line < row.size && row.columns[line] < end; ++line)
-      utilities[row.columns[line]] += row.utilities[line];
-  }
-  if (subsets.support < task.goal.min_support) return;
-  for (Rank rank = 0; rank < end; ++rank) {
-    const Utility least = utilities[rank] - task.window.lists()[rank].sums.losses;
+  const Earnings earnings = earnings_of(itemset, task.window);
+  if (earnings.support < task.goal.min_support) return;
+  Family subsets{.base = {}, .support = earnings.support, .options = {}, .min_options = task.min_size};
+  for (Rank rank = 0; rank < column_count; ++rank) {
+    const Utility least = earnings.utilities[rank] - task.window.sums()[rank].losses;
     if ((itemset >> rank & 1) != 0 && least > 0) subsets.options.push_back({rank, least});
   }
   subsets.max_options = subsets.options.size();

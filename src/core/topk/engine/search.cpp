@@ -17,23 +17,63 @@ void look_up(std::span<const uint32_t> columns, std::span<const Rank> ranks, Vec
 
 }  // namespace
 
-Utility Search::run(const Task& task, const Root& root, std::span<Search> team) {
-  planner_.start(task, root.prefix, root.first_unchecked);
+const Screen::Result& Search::screen_item(Rank rank, std::span<const Run> runs, uint32_t least,
+                                          Utility threshold) {
+  gathered_.gather(runs, least);
+  return screen_.of(gathered_.flat(), gathered_.reaches(), rank, threshold);
+}
+
+void Search::start(const Task& task, std::span<const Rank> prefix, Rank first_unchecked,
+                   std::span<Search> team) {
+  planner_.start(task, prefix, first_unchecked);
   team_ = team;
-  if (root.screened == nullptr) {
-    visit(root.rows, root.column_count, {}, 0);
-  } else {
-    visit_screened(root.rows, *root.screened, root.column_count, {}, 0);
-  }
+}
+
+Utility Search::run(const Task& task, Rank rank) {
+  const std::span<const Run> runs = task.window.lists().runs_of(rank);
+  if (task.window.sums()[rank].support > 1 || task.goal.closed)
+    return run_screened(task, rank, screen_item(rank, runs, task.min_size - 1, task.board.threshold()));
+  start(task, {&rank, 1}, rank);
+  const auto [first_line, line, reach] = runs[0].occurrences[0];
+  offer_lone_row(*runs[0].lines, first_line, line, runs[0].lines->utilities[line], {});
   return planner_.ceiling();
 }
 
-Utility Search::run(const Task& task, std::span<const Rank> prefix, const DenseTable& table,
-                    std::span<Search> team) {
-  planner_.start(task, prefix, 0);
-  team_ = team;
-  visit(table, table.ranks.size(), 0);
+Utility Search::run_screened(const Task& task, Rank rank, const Screen::Result& screened) {
+  start(task, {&rank, 1}, rank);
+  visit_screened(SparseTable::Inherited{gathered_, nullptr, task.goal.closed}, screened, rank, {}, 0);
   return planner_.ceiling();
+}
+
+Utility Search::run_with_staples(const Task& task, Rank rank) {
+  // A signature needs the whole row.
+  gathered_.gather(task.window.lists().runs_of(rank), task.min_size - 1,
+                   task.goal.closed ? signature_ranks : staple_ranks);
+  Screen::Result staples{Vector<uint32_t>(std::min(rank, staple_ranks))};
+  std::iota(staples.passed.begin(), staples.passed.end(), 0);
+  return run_screened(task, rank, staples);
+}
+
+void Search::run(const Task& task, std::span<const Rank> prefix, const SparseTable& table,
+                 std::span<Search> team) {
+  start(task, prefix, signature_ranks, team);
+  const Room room = planner_.room();
+  table.find_reaches(room.most, reaches_);
+  visit_screened(table,
+                 screen_.of(table.flat(), reaches_.data(), table.ranks.size(),
+                            room.most == 0 ? turnover_limit : planner_.threshold()),
+                 table.ranks.size(), table.ranks, 0);
+}
+
+void Search::run(const Task& task, const DenseTable& table, std::span<Search> team) {
+  start(task, {}, signature_ranks, team);
+  visit(table, table.ranks.size(), 1);
+}
+
+void Search::run(const Task& task, Rank leading_ranks, std::span<Search> team) {
+  DenseTable& table = level(0).dense;
+  table.fill(task.window.batches(), leading_ranks, scratch_);
+  run(task, table, team);
 }
 
 Search::Level& Search::level(size_t depth) {
@@ -42,55 +82,55 @@ Search::Level& Search::level(size_t depth) {
   return *levels_[depth];
 }
 
-void Search::visit(Vector<SparseRow>& rows, size_t column_count, std::span<const Rank> ranks, size_t depth) {
-  const Room room = planner_.room();
-  if (room.least > 0) std::erase_if(rows, [&](const SparseRow& row) { return row.size < room.least; });
-  if (rows.empty()) return;
-  if (rows.size() == 1 && !planner_.wants_closed()) return offer_lone_row(rows[0], ranks);
-  screen.start(column_count);
-  if (room.most > 0)
-    for (const SparseRow& row : rows) screen.add(row.columns, row.size, reach_of(row, room.most));
-  visit_screened(rows, screen.finish(planner_.threshold()), column_count, ranks, depth);
+void Search::offer_lone_row(const LineStore& lines, uint32_t first, uint32_t end, Utility prefix,
+                            std::span<const Rank> ranks) {
+  Option* next = make_room(options_, end - first);
+  for (uint32_t line = first; line < end; ++line)
+    *next++ = {ranks.empty() ? lines.ranks[line] : ranks[lines.ranks[line]], lines.utilities[line]};
+  planner_.offer(1, prefix, options_);
 }
 
-void Search::offer_lone_row(const SparseRow& row, std::span<const Rank> ranks) {
-  options_.resize(row.size);
-  for (uint32_t line = 0; line < row.size; ++line)
-    options_[line] = {ranks.empty() ? row.columns[line] : ranks[row.columns[line]], row.utilities[line]};
-  planner_.offer(1, row.prefix, options_);
-}
-
-void Search::visit_screened(const Vector<SparseRow>& rows, const Screen::Result& screened,
-                            size_t column_count, std::span<const Rank> ranks, size_t depth) {
-  const Vector<uint32_t>& passed = screened.passed;
+template <class Source>
+void Search::visit_screened(const Source& rows, const Screen::Result& screened, size_t column_count,
+                            std::span<const Rank> ranks, size_t depth) {
+  const uint32_t least = planner_.room().least;
   planner_.note(screened.best_rejected);
-  Level& own = level(depth);
-  map.assign(column_count, passed);
-  if (!passed.empty() && passed.size() <= DenseTable::max_columns) {
-    look_up(passed, ranks, own.dense.ranks);
-    own.dense.fill(rows, map);
-    return visit(own.dense, passed.size(), depth + 1);
-  }
+  if (screened.passed.size() < least) return;
+  SparseTable& table = narrowed_[static_cast<const void*>(&rows) == narrowed_.data() ? 1 : 0];
+  map_.assign(column_count, screened.passed);
+  look_up(screened.passed, ranks, table.ranks);
+  table.fill(rows, map_, least);
   // Without the columns that failed, the bounds of the rest fall, and more may fail.
-  if (!passed.empty() && passed.size() * 10 < screened.columns_seen * 7) {
-    look_up(passed, ranks, own.sparse.ranks);
-    own.sparse.fill(rows, map);
-    own.sparse.all_rows(own.rows);
-    return visit(own.rows, passed.size(), own.sparse.ranks, depth + 1);
-  }
+  visit(table, table.line_count() * 10 < rows.flat().columns.size() * 8, depth);
+}
 
-  NodeTally node;
-  for (const SparseRow& row : rows) node.add_row(row.prefix, 1, row.signature);
-  tally_columns(rows, map, planner_.room().most, tallies_);
-  look_up(passed, ranks, passed_ranks_);
-  if (!planner_.plan(node, tallies_, passed_ranks_, layout_, planned_bounds_)) return;
-  look_up(layout_.columns, passed_ranks_, own.sparse.ranks);
-  for (uint32_t& column : layout_.columns) column = passed[column];
-  for (uint32_t& column : layout_.folded) column = passed[column];
-  map.assign(column_count, layout_.columns, layout_.folded);
-  own.sparse.fill(rows, map);
-  own.sparse.index(planner_.room().most, table_bounds_);
-  visit_children(own.sparse, own.sparse.line_count(), depth);
+void Search::visit(const SparseTable& table, bool may_narrow, size_t depth) {
+  const size_t column_count = table.ranks.size();
+  if (table.row_count() == 0) return;
+  if (table.row_count() == 1 && !planner_.wants_closed())
+    return offer_lone_row(table.lines(), 0, table.line_count(), table.head_of(0).prefix, table.ranks);
+  if (may_narrow && column_count > DenseTable::max_columns) {
+    table.find_reaches(planner_.room().most, reaches_);
+    const Screen::Result& screened =
+        screen_.of(table.flat(), reaches_.data(), column_count, planner_.threshold());
+    if (screened.passed.size() < column_count)
+      return visit_screened(table, screened, column_count, table.ranks, depth);
+  }
+  if (column_count == 0 || column_count > DenseTable::max_columns) return branch(table, depth);
+  DenseTable& dense = level(depth).dense;
+  dense.fill(table, scratch_);
+  visit(dense, column_count, depth + 1);
+}
+
+void Search::branch(const SparseTable& table, size_t depth) {
+  const NodeTally node = table.tally(planner_.room().most, tallies_);
+  if (!planner_.plan(node, tallies_, table.ranks, layout_, planned_bounds_)) return;
+  SparseTable& children = level(depth).sparse;
+  look_up(layout_.columns, table.ranks, children.ranks);
+  map_.assign(table.ranks.size(), layout_.columns, layout_.folded);
+  children.fill(table, map_, std::max(planner_.room().least, 1U));
+  children.index(planner_.room().most, table_bounds_);
+  visit_children(children, children.line_count(), depth);
 }
 
 void Search::visit(const DenseTable& table, size_t column, size_t depth) {
@@ -102,14 +142,22 @@ void Search::visit(const DenseTable& table, size_t column, size_t depth) {
   if (!planner_.plan(node, tallies_, table.ranks, layout_, planned_bounds_)) return;
   DenseTable& children = level(depth).dense;
   look_up(layout_.columns, table.ranks, children.ranks);
-  children.fill(selected_, layout_, planner_.room().most, merged_, table_bounds_);
+  children.fill(selected_, layout_, planner_.room().most, scratch_, table_bounds_);
   visit_children(children, children.row_count() * children.ranks.size(), depth);
 }
 
 void Search::visit_child(const SparseTable& table, const Child& child, size_t depth) {
-  Vector<SparseRow>& rows = level(depth).rows;
-  table.rows_of_child(child.column, rows);
-  visit(rows, child.column, table.ranks, depth + 1);
+  const Run run = table.rows_of_child(child.column);
+  if (run.occurrences.size() == 1 && !planner_.wants_closed()) {
+    const auto [first_line, line, reach] = run.occurrences[0];
+    return offer_lone_row(table.lines(), first_line, line,
+                          table.head_at(line).prefix + table.lines().utilities[line], table.ranks);
+  }
+  const Room room = planner_.room();
+  gathered_.gather({&run, 1}, room.least, room.most == 0 ? 0 : UINT32_MAX);
+  visit_screened(SparseTable::Inherited{gathered_, &table, false},
+                 screen_.of(gathered_.flat(), gathered_.reaches(), child.column, planner_.threshold()),
+                 child.column, table.ranks, depth + 1);
 }
 
 void Search::visit_child(const DenseTable& table, const Child& child, size_t depth) {
@@ -121,7 +169,6 @@ void Search::narrow_for_first_children(Level& own) {
   constexpr size_t least_rows = 128;
   constexpr ptrdiff_t least_children = 4;
   const DenseTable* wider = &own.dense;
-  layout_.folded.clear();
   for (size_t step = (wider->ranks.size() - 1) / DenseTable::lanes;
        step > 0 && wider->row_count() >= least_rows; --step) {
     const size_t width = step * DenseTable::lanes;
@@ -129,11 +176,8 @@ void Search::narrow_for_first_children(Level& own) {
     if (end - own.children.begin() < least_children) return;
     if (wider->ranks.size() < width + 4) continue;
     DenseTable& table = own.narrower[step];
-    table.ranks.assign(wider->ranks.data(), wider->ranks.data() + width);
-    layout_.columns.resize(width);
-    std::iota(layout_.columns.begin(), layout_.columns.end(), 0);
     wider->select(wider->ranks.size(), 0, selected_);
-    table.fill(selected_, layout_, no_size_limit, merged_, table_bounds_);
+    table.fill(selected_, std::span(wider->ranks).first(width), scratch_);
     for (Child& child : std::span(own.children.begin(), end)) child.narrower = &table;
     wider = &table;
   }

@@ -5,35 +5,29 @@
 
 #include "core/topk/engine/dense_table.hpp"
 #include "core/topk/engine/planner.hpp"
-#include "core/topk/engine/screen.hpp"
 
 namespace itemsets {
 
 // Keeps its buffers from one subtree to the next.
 class Search {
  public:
-  struct Root {
-    std::span<const Rank> prefix;
-    Vector<SparseRow>& rows;  // their columns are ranks
-    size_t column_count;
-    const Screen::Result* screened;  // the columns to consider, if the caller has chosen them
+  // Screens the rows of an item's node, which are in those runs and have at least `least` lines.
+  const Screen::Result& screen_item(Rank rank, std::span<const Run> runs, uint32_t least, Utility threshold);
 
-    Rank first_unchecked;  // see Planner::start
-  };
+  // Each offers every itemset of a node that may place, and returns a bound on the utility of them all.
 
-  // Offers every itemset of the node that may place, and returns a bound on the utility of them all. With a
-  // team, which has one search for each worker, the children of the root are searched in parallel, and the
-  // bound leaves them out.
-  Utility run(const Task& task, const Root& root, std::span<Search> team = {});
+  // The node of an item.
+  Utility run(const Task& task, Rank rank);
+  // The same just after screen_item(), without the columns that failed.
+  Utility run_screened(const Task& task, Rank rank, const Screen::Result& screened);
+  // The same with the staples alone.
+  Utility run_with_staples(const Task& task, Rank rank);
 
-  // The same for a node that has its table already, and a goal that is not closed itemsets.
-  Utility run(const Task& task, std::span<const Rank> prefix, const DenseTable& table,
-              std::span<Search> team = {});
-
-  // The caller may use these between runs.
-  Screen screen;
-  ColumnMap map;
-  Vector<SparseRow> root_rows;
+  // Nodes whose rows are whole baskets. The team has one search for each worker, and takes the children of
+  // the root; the bound leaves those out.
+  void run(const Task& task, std::span<const Rank> prefix, const SparseTable& table, std::span<Search> team);
+  void run(const Task& task, const DenseTable& table, std::span<Search> team);
+  void run(const Task& task, Rank leading_ranks, std::span<Search> team);
 
  private:
   struct Child {
@@ -46,20 +40,24 @@ class Search {
     SparseTable sparse;
     DenseTable dense;
     std::array<DenseTable, DenseTable::max_columns / DenseTable::lanes> narrower;
-    Vector<SparseRow> rows;
     Vector<Child> children;
   };
 
   Level& level(size_t depth);
+  void start(const Task& task, std::span<const Rank> prefix, Rank first_unchecked,
+             std::span<Search> team = {});
   // Empty `ranks` mean that the columns are ranks themselves.
-  void visit(Vector<SparseRow>& rows, size_t column_count, std::span<const Rank> ranks, size_t depth);
-  void visit_screened(const Vector<SparseRow>& rows, const Screen::Result& screened, size_t column_count,
+  template <class Source>
+  void visit_screened(const Source& rows, const Screen::Result& screened, size_t column_count,
                       std::span<const Rank> ranks, size_t depth);
+  void visit(const SparseTable& table, bool may_narrow, size_t depth);
+  void branch(const SparseTable& table, size_t depth);
   void visit(const DenseTable& table, size_t column, size_t depth);
   void visit_child(const SparseTable& table, const Child& child, size_t depth);
   void visit_child(const DenseTable& table, const Child& child, size_t depth);
   void narrow_for_first_children(Level& own);
-  void offer_lone_row(const SparseRow& row, std::span<const Rank> ranks);
+  void offer_lone_row(const LineStore& lines, uint32_t first, uint32_t end, Utility prefix,
+                      std::span<const Rank> ranks);
   template <class Table>
   void visit_children(const Table& table, size_t steps, size_t depth);
 
@@ -68,11 +66,13 @@ class Search {
   Vector<std::unique_ptr<Level>> levels_;
 
   // Each is spent before any child is visited.
-
+  GatheredRows gathered_;
+  Screen screen_;
+  ColumnMap map_;
+  std::array<SparseTable, 2> narrowed_;
   Layout layout_;
-  DenseTable merged_;
-
-  Vector<Rank> passed_ranks_;
+  DenseTable::Scratch scratch_;
+  Vector<Utility> reaches_;
   Vector<ColumnTally> tallies_;
   Vector<DenseView> selected_;
   Vector<Utility> planned_bounds_;

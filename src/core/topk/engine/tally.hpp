@@ -2,19 +2,9 @@
 // that hold it as rows and the items that may extend it as columns.
 #pragma once
 
-#include "core/window/window_batch.hpp"
+#include "core/window/occurrence.hpp"
 
 namespace itemsets {
-
-// The first 64 ranks that a basket holds, as bits. It tells cheaply that a dense itemset is not closed.
-using Signature = uint64_t;
-inline constexpr Rank signature_ranks = 64;
-
-inline Signature signature_of(std::span<const Rank> ranks) {
-  Signature signature = 0;
-  for (const Rank rank : ranks) signature |= Signature{rank < signature_ranks} << rank % signature_ranks;
-  return signature;
-}
 
 // How many more items an itemset of the node must and may take.
 struct Room {
@@ -24,9 +14,9 @@ struct Room {
 
 struct NodeTally {
   Count support = 0;
-  Utility utility = 0;  // of the prefix
-  Utility gains = 0;    // the same, over the rows where it is positive
-  Signature common = ~Signature{0};
+  Utility utility = 0;               // of the prefix
+  Utility gains = 0;                 // the same, over the rows where it is positive
+  Signature common = ~Signature{0};  // tells cheaply that a dense itemset is not closed
 
   void add_row(Utility prefix, Count weight, Signature signature) {
     support += weight;

@@ -1,0 +1,129 @@
+#include "core/topk/engine/item_tree.hpp"
+
+#include "core/topk/engine/gathered_rows.hpp"
+#include "core/window/reach.hpp"
+
+namespace itemsets {
+
+template <class Visit>
+void ItemTree::for_each_row(std::span<const Run> runs, const Visit& visit) {
+  const auto fetch = [](const LineStore& lines, Occurrence occurrence) {
+    __builtin_prefetch(&lines.ranks[occurrence.first_line]);
+    __builtin_prefetch(&lines.utilities[occurrence.first_line]);
+    __builtin_prefetch(&lines.utilities[occurrence.line]);
+  };
+  for_each_occurrence(runs, fetch, [&](const LineStore& lines, Occurrence occurrence) {
+    visit(Row{&lines.ranks[occurrence.first_line], &lines.utilities[occurrence.first_line],
+              occurrence.lines_before(), lines.utilities[occurrence.line]});
+  });
+}
+
+std::span<ItemTree::Cell> ItemTree::cells_of(const Node& node) {
+  return {cells_.data() + node.first_cell, node.size < max_size_ ? node.rank : 0};
+}
+
+uint32_t ItemTree::add_node(Rank rank, uint32_t parent, uint32_t size) {
+  nodes_.push_back({rank, parent, size, 0, cells_.size(), 0, 0});
+  if (size < max_size_) cells_.resize(cells_.size() + rank, {0, 0});
+  return nodes_.size() - 1;
+}
+
+void ItemTree::add(uint32_t index, const Row& row, int sign) {
+  Node& node = nodes_[index];
+  node.utility += sign * row.prefix;
+  node.support += sign;
+  if (node.size == max_size_) return;
+  Cell* cells = cells_.data() + node.first_cell;
+  Utility highest = node.highest;
+  with_reach_of(max_size_ - node.size - 1, row.size, [&](const auto& reach_of) {
+    Reach earlier;
+    for (uint32_t line = 0; line < row.size; ++line) {
+      const Utility prefix = row.prefix + row.utilities[line];
+      Cell& cell = cells[row.ranks[line]];
+      if (cell.node != 0) {
+        add(cell.node, {row.ranks, row.utilities, line, prefix}, sign);
+      } else {
+        cell.bound += sign * std::max<Utility>(prefix + reach_of(earlier), 0);
+        highest = std::max(highest, cell.bound);
+      }
+      earlier.add(row.utilities[line]);
+    }
+  });
+  node.highest = highest;
+}
+
+bool ItemTree::grow(uint32_t index, std::span<const Row> rows, const Task& task, Limits& left) {
+  constexpr uint32_t largest_size = 64;
+  size_t steps = nodes_[index].rank / 8;
+  for (const Row& row : rows) steps += 4 + row.size;
+  if (steps > left.most_steps || nodes_[index].size > largest_size) return false;
+  left.most_steps -= steps;
+  for (const Row& row : rows) {
+    checkpoint();
+    add(index, row, 1);
+  }
+  if (nodes_[index].highest < left.least_bound || nodes_[index].support < task.goal.min_support) return true;
+
+  const Node parent = nodes_[index];
+  const uint32_t first_child = nodes_.size();
+  for (Rank rank = 0; rank < parent.rank; ++rank) {
+    if (cells_[parent.first_cell + rank].bound < left.least_bound) continue;
+    if ((cells_.size() + rank) * 2 * sizeof(Cell) > left.most_bytes || rank / 8 >= left.most_steps)
+      return false;
+    left.most_steps -= rank / 8 + 1;
+    const uint32_t child = add_node(rank, index, parent.size + 1);
+    cells_[parent.first_cell + rank] = {0, child};
+  }
+  Vector<Vector<Row>> children(nodes_.size() - first_child);
+  const Cell* cells = cells_.data() + parent.first_cell;
+  for (const Row& row : rows) {
+    checkpoint();
+    for (uint32_t line = 0; line < row.size; ++line)
+      if (const uint32_t child = cells[row.ranks[line]].node; child != 0)
+        children[child - first_child].push_back(
+            {row.ranks, row.utilities, line, row.prefix + row.utilities[line]});
+  }
+  for (uint32_t child = 0; child < children.size(); ++child)
+    if (!grow(first_child + child, children[child], task, left)) return false;
+  return true;
+}
+
+std::unique_ptr<ItemTree> ItemTree::grown(const Task& task, Rank rank, const Limits& limits) {
+  if (rank * sizeof(Cell) > limits.most_bytes) return nullptr;
+  std::unique_ptr<ItemTree> tree(new ItemTree(task.max_size));
+  Vector<Row> rows;
+  rows.reserve(task.window.sums()[rank].support);
+  for_each_row(task.window.lists().runs_of(rank), [&](const Row& row) { rows.push_back(row); });
+  Limits left = limits;
+  if (!tree->grow(tree->add_node(rank, 0, 1), rows, task, left)) return nullptr;
+  return tree;
+}
+
+void ItemTree::follow(std::span<const Run> runs, int sign) {
+  for_each_row(runs, [&](const Row& row) { add(0, row, sign); });
+}
+
+bool ItemTree::is_complete(const Task& task) {
+  const Utility threshold = task.board.threshold();
+  for (Node& node : nodes_) {
+    if (node.highest < threshold || node.support < task.goal.min_support) continue;
+    node.highest = 0;
+    for (const Cell& cell : cells_of(node)) node.highest = std::max(node.highest, cell.bound);
+    if (node.highest >= threshold) return false;
+  }
+  return true;
+}
+
+void ItemTree::offer_nodes(const Task& task) const {
+  for (const Node& node : nodes_) {
+    if (node.size < task.min_size || node.support < task.goal.min_support ||
+        !task.board.may_place({node.utility, node.size}))
+      continue;
+    Vector<Rank> items(node.size);
+    const Node* step = &node;
+    for (Rank& item : items) item = std::exchange(step, &nodes_[step->parent])->rank;
+    task.board.offer({std::move(items), node.utility, node.support, {}});
+  }
+}
+
+}  // namespace itemsets

@@ -1,0 +1,88 @@
+#include "core/window/item_order.hpp"
+
+#include <numeric>
+
+#include "core/baskets/lists.hpp"
+
+namespace itemsets {
+namespace {
+
+// Rises by 128 each time that the weight doubles.
+uint32_t grade_of(Utility weight) { return std::bit_cast<uint32_t>(static_cast<float>(weight + 1)) >> 16; }
+
+// What the first 8, 32, 128... ranks hold, as a share of what the best so many items do.
+Vector<double> leading_shares(std::span<const Utility> supports) {
+  Vector<double> shares;
+  if (supports.size() < 32) return shares;
+  const Vector<uint32_t> best = heaviest_first(supports);
+  Utility held = 0;
+  Utility most = 0;
+  for (size_t leading = 8, rank = 0; leading <= supports.size() / 4; leading *= 4) {
+    for (; rank < leading; ++rank) {
+      held += supports[rank];
+      most += supports[best[rank]];
+    }
+    shares.push_back(static_cast<double>(held) / static_cast<double>(std::max<Utility>(most, 1)));
+  }
+  return shares;
+}
+
+}  // namespace
+
+Vector<uint32_t> heaviest_first(std::span<const Utility> weights) {
+  constexpr size_t long_list = 256;
+  if (weights.size() < long_list) {
+    Vector<uint32_t> places(weights.size());
+    std::iota(places.begin(), places.end(), 0);
+    std::ranges::sort(places, [&](uint32_t left, uint32_t right) {
+      return weights[left] != weights[right] ? weights[left] > weights[right] : left < right;
+    });
+    return places;
+  }
+  const uint32_t top = grade_of(std::ranges::max(weights));
+  const auto for_each_weight = [&](const auto& add) {
+    for (uint32_t place = 0; place < weights.size(); ++place) add(top - grade_of(weights[place]), place);
+  };
+  return grouped(top - grade_of(0) + 1, for_each_weight).members;
+}
+
+Vector<Utility> estimate_twu(BatchSpan batches, size_t item_count) {
+  const size_t enough_lines = std::max<size_t>(24 * item_count, 50'000);
+  const size_t stride = std::max<size_t>(line_count_of(batches) / enough_lines, 1);
+  Vector<Utility> twu(item_count, 0);
+  Continuations continuations;
+  Vector<Utility> gains;
+  size_t blocks = 0;
+  for (const auto& batch : batches) {
+    const Rank* new_ranks = batch->new_ranks.empty() ? nullptr : batch->new_ranks.data();
+    for_each_block(batch->starts, [&](BasketStarts block) {
+      if (blocks++ % stride != 0) return;
+      const size_t count = block.back() - block.front();
+      const Rank* ranks = batch->ranks.data() + block.front();
+      const Utility* utilities = batch->utilities.data() + block.front();
+      const int8_t* continues = continuations.of(block);
+      gains.resize(count);
+      Utility sum = 0;
+      for (size_t line = 0; line < count; ++line)
+        gains[line] = sum = (sum & continues[line]) + std::max<Utility>(utilities[line], 0);
+      // Going back, the highest sum is the basket's total.
+      for (size_t line = count; line-- > 0;) {
+        sum = std::max(sum & continues[line + 1], gains[line]);
+        twu[new_ranks != nullptr ? new_ranks[ranks[line]] : ranks[line]] += sum;
+      }
+    });
+  }
+  return twu;
+}
+
+void DriftWatch::reset(std::span<const Utility> supports) { first_shares_ = leading_shares(supports); }
+
+bool DriftWatch::has_drifted(std::span<const Utility> supports) const {
+  constexpr double least_share = 0.8;
+  const Vector<double> shares = leading_shares(supports);
+  for (size_t at = 0; at < shares.size(); ++at)
+    if (shares[at] < least_share * (at < first_shares_.size() ? first_shares_[at] : 1)) return true;
+  return false;
+}
+
+}  // namespace itemsets
