@@ -1,5 +1,6 @@
 #include "pg/top_k.hpp"
 
+#include "core/runtime/threads.hpp"
 #include "pg/call_site.hpp"
 #include "pg/datums.hpp"
 #include "pg/miner_cache.hpp"
@@ -81,6 +82,7 @@ Datum mine_top_k(FunctionCallInfo fcinfo, AnswerUse use, Shortcut shortcut) {
     KeptMiner* shared_miner = process_miner_for(value, scope);
     auto& [miner, held] = shared_miner != nullptr ? *shared_miner : own_miner;
     const MemoryLimit limit(max_memory_bytes(), held);
+    const KeptThreads threads;
     miner.load(value, std::move(scope));
     goal.min_support = std::max<uint64_t>(
         goal.min_support, minimum_in_units(fcinfo, min_support_share_arg, miner.basket_count()));

@@ -51,6 +51,22 @@ Vector<uint32_t> number_marked(Vector<uint32_t>& marks) {
   return places;
 }
 
+Vector<uint32_t> Dictionary::intern_all(const Names& ascending) {
+  const size_t small_limit = names_.kind() == NameKind::integer ? 8 * (names_.size() + ascending.size()) : 0;
+  if (ascending.size() > 0 && static_cast<uint64_t>(ascending.orders()[0]) < small_limit) {
+    const size_t wanted = std::min<size_t>(ascending.orders().back() + uint64_t{1}, small_limit);
+    small_numbers_.resize(std::max(small_numbers_.size(), wanted), 0);
+  }
+  Vector<uint32_t> numbers(ascending.size());
+  for_each_step(numbers.size(), [&](size_t at) {
+    const auto order = static_cast<uint64_t>(ascending.orders()[at]);
+    if (order >= small_numbers_.size()) return void(numbers[at] = intern(ascending[at]));
+    if (small_numbers_[order] == 0) small_numbers_[order] = intern(ascending[at]) + 1;
+    numbers[at] = small_numbers_[order] - 1;
+  });
+  return numbers;
+}
+
 uint32_t Dictionary::add(int64_t order, std::string_view text, uint64_t word) {
   const uint32_t number = names_.size();
   names_.push_back({order, text});

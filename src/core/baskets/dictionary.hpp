@@ -26,6 +26,9 @@ class Dictionary {
     return found != entries_.end() ? found->number : add(name.order, name.text, sought.word);
   }
 
+  // The numbers of an ascending list of names.
+  Vector<uint32_t> intern_all(const Names& ascending);
+
   std::optional<uint32_t> find(Name name) const {
     const auto found = entries_.find(sought_for(name));
     return found == entries_.end() ? std::nullopt : std::optional(found->number);
@@ -71,6 +74,8 @@ class Dictionary {
 
   Names names_;
   tsl::robin_set<Entry, Hash, Equal, CountingAllocator<Entry>> entries_;
+  // What intern_all() has learnt of small integers, plus one. An ascending list reads it in order.
+  Vector<uint32_t> small_numbers_;
 };
 
 // Each mark is 0 or 1. Replaces it by the number of ones before it, and returns the places of the ones.

@@ -33,9 +33,10 @@ Batch decode_plain(const Segment& segment) {
   batch.item_names = in.names(segment.item_kind, segment.item_count);
   batch.starts = starts_from_sizes(in.column<uint32_t>(segment.basket_count), segment.line_count);
   checkpoint();
-  batch.items = in.column<ItemId>(segment.line_count);
-  checkpoint();
-  batch.utilities = in.column<Utility>(segment.line_count);
+  Reader items = in;
+  in.skip_column(segment.line_count);
+  run_both([&] { batch.utilities = in.column<Utility>(segment.line_count); },
+           [&] { batch.items = items.column<ItemId>(segment.line_count); }, segment.line_count);
   require_intact(in.rest().empty(), "a segment has bytes to spare");
   return batch;
 }
@@ -147,8 +148,7 @@ Batch decode(const Segment& segment) {
   require_intact(hash_bytes(content.data(), content.size()) == segment.fingerprint,
                  "a checksum does not match");
   Batch batch = read_payload(segment);
-  check_baskets(batch);
-  check_utilities(batch, segment);
+  run_both([&] { check_baskets(batch); }, [&] { check_utilities(batch, segment); }, segment.line_count);
   return batch;
 }
 

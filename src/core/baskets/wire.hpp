@@ -153,6 +153,11 @@ class Reader {
     return values;
   }
 
+  void skip_column(size_t count) {
+    varint();
+    bytes(count * byte());
+  }
+
   // Checks that they ascend, and that each is well formed.
   Names names(NameKind kind, size_t count);
 

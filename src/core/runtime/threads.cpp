@@ -9,6 +9,7 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace itemsets {
@@ -17,9 +18,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Task = std::function<void(unsigned, size_t)>;
 
-// Either is a few times the cost of starting and joining a thread.
+// A few times the cost of starting and joining a thread.
 constexpr auto time_worth_a_thread = std::chrono::microseconds(300);
-constexpr size_t steps_worth_a_thread = 50'000;
 constexpr auto poll_interval = std::chrono::milliseconds(2);
 
 const volatile std::sig_atomic_t never_pending = 0;
@@ -27,31 +27,50 @@ const volatile std::sig_atomic_t never_pending = 0;
 // Unwinds a thread whose teammate has failed.
 struct Abandoned {};
 
-class Team;
-Team* active_team = nullptr;
+// Waking a sleeping thread takes longer than most waits here, so one first looks again and again.
+template <class IsOver>
+bool ends_soon(const IsOver& is_over) {
+  const auto deadline = Clock::now() + 2 * time_worth_a_thread;
+  while (!is_over()) {
+    if (Clock::now() > deadline) return false;
+    std::this_thread::yield();
+  }
+  return true;
+}
+
 thread_local bool is_helper = false;
 
-// The threads of one parallel loop. The thread that made it is worker 0.
+// Runs one parallel loop at a time. The thread that made it is worker 0.
 class Team {
  public:
-  Team(size_t count, const Task& task) : count_(count), task_(task) { active_team = this; }
+  Team() = default;
   ~Team() {
-    active_team = nullptr;
-    detail::team_failed = false;
+    announce([&] { dismissed_ = true; });
+    for (std::thread& helper : helpers_) helper.join();
   }
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
 
-  void run(bool start_at_once) {
+  bool is_in_loop() const { return task_ != nullptr; }
+
+  void run(size_t count, const Task& task, bool start_at_once) {
+    announce([&] {
+      count_ = count;
+      next_ = 0;
+      task_ = &task;
+      is_open_ = true;
+    });
     recording_failure([&] {
       const auto deadline = Clock::now() + time_worth_a_thread;
       while (!start_at_once && run_next(0)) start_at_once = Clock::now() > deadline;
       start_helpers();
       while (run_next(0)) continue;
-      while (!helpers_are_done()) checkpoint();
+      while (!close_if_done()) checkpoint();
     });
-    for (std::thread& helper : helpers_) helper.join();
-    if (failure_) std::rethrow_exception(failure_);
+    while (!close_if_done()) continue;
+    task_ = nullptr;
+    detail::team_failed = false;
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
   // The host may end the process while it services an interrupt, so no helper may be at work.
@@ -69,10 +88,8 @@ class Team {
     std::unique_lock lock(mutex_);
     if (!paused_) return;
     --working_;
-    ++parked_;
     changed_.notify_all();
     changed_.wait(lock, [&] { return !paused_; });
-    --parked_;
     ++working_;
   }
 
@@ -84,7 +101,7 @@ class Team {
     const size_t first = next_.fetch_add(share, std::memory_order_relaxed);
     for (size_t index = first; index < std::min(first + share, count_); ++index) {
       checkpoint();
-      task_(worker, index);
+      (*task_)(worker, index);
     }
     return first < count_;
   }
@@ -100,19 +117,47 @@ class Team {
     }
   }
 
+  std::unique_lock<std::mutex> locked() {
+    if (!ends_soon([&] { return mutex_.try_lock(); })) mutex_.lock();
+    return {mutex_, std::adopt_lock};
+  }
+
+  template <class Change>
+  void announce(const Change& change) {
+    std::unique_lock lock = locked();
+    change();
+    ++announcements_;
+    lock.unlock();
+    changed_.notify_all();
+  }
+
   void help(unsigned worker) {
     is_helper = true;
-    recording_failure([&] {
-      while (run_next(worker)) continue;
-    });
-    const std::lock_guard lock(mutex_);
-    --working_;
-    changed_.notify_all();
+    for (uint64_t heard = 0;;) {
+      const auto has_news = [&] { return announcements_ != heard; };
+      ends_soon(has_news);
+      std::unique_lock lock = locked();
+      changed_.wait(lock, [&] { return has_news() && !paused_; });
+      heard = announcements_;
+      if (dismissed_) return;
+      if (!is_open_) continue;
+      ++working_;
+      ++in_loop_;
+      lock.unlock();
+      recording_failure([&] {
+        while (run_next(worker)) continue;
+      });
+      lock = locked();
+      --working_;
+      --in_loop_;
+      lock.unlock();
+      changed_.notify_all();
+    }
   }
 
   void start_helpers() {
     const size_t wanted = std::min<size_t>(worker_count(), count_ - std::min(count_, next_.load()));
-    if (wanted < 2) return;
+    if (wanted < helpers_.size() + 2) return;
     helpers_.reserve(wanted);
     // Threads inherit the mask, and the host's signal handlers must run on its own thread.
     sigset_t all;
@@ -120,33 +165,44 @@ class Team {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     try {
-      const std::lock_guard lock(mutex_);
-      for (unsigned worker = 1; worker < wanted; ++worker) {
+      for (unsigned worker = helpers_.size() + 1; worker < wanted; ++worker)
         helpers_.emplace_back([this, worker] { help(worker); });
-        ++working_;
-      }
     } catch (const std::exception&) {
       // The system has no thread to spare: those already running do the work.
     }
     pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   }
 
-  bool helpers_are_done() {
-    std::unique_lock lock(mutex_);
-    return changed_.wait_for(lock, poll_interval, [&] { return working_ + parked_ == 0; });
+  // Lets no further helper in, and waits a little for those at work.
+  bool close_if_done() {
+    const auto is_done = [&] { return in_loop_ == 0; };
+    ends_soon(is_done);
+    std::unique_lock lock = locked();
+    is_open_ = false;
+    return changed_.wait_for(lock, poll_interval, is_done);
   }
 
-  const size_t count_;
-  const Task& task_;
+  size_t count_ = 0;
+  const Task* task_ = nullptr;
   alignas(64) std::atomic<size_t> next_{0};
+  alignas(64) std::atomic<uint64_t> announcements_{0};
+  std::atomic<unsigned> in_loop_{0};  // helpers, the parked ones too
+
   std::vector<std::thread> helpers_;
   std::mutex mutex_;
   std::condition_variable changed_;
   unsigned working_ = 0;
-  unsigned parked_ = 0;
+  bool is_open_ = false;
   bool paused_ = false;
+  bool dismissed_ = false;
   std::exception_ptr failure_;
 };
+
+// Not owned by a static object, whose destructor would wait for the helpers if the host ends the process.
+Team* team = nullptr;
+unsigned keepers = 0;
+
+bool is_in_loop() { return team != nullptr && team->is_in_loop(); }
 
 }  // namespace
 
@@ -156,19 +212,29 @@ std::atomic<bool> detail::team_failed{false};
 void detail::attend() {
   if (team_failed) throw Abandoned{};
   if (is_helper) {
-    active_team->park_if_paused();
-  } else if (active_team != nullptr) {
-    active_team->service_interrupt();
+    team->park_if_paused();
+  } else if (is_in_loop()) {
+    team->service_interrupt();
   } else {
     host.service_interrupt();
   }
 }
 
-unsigned free_workers() { return active_team == nullptr ? worker_count() : 1; }
+unsigned free_workers() { return is_in_loop() ? 1 : worker_count(); }
+
+KeptThreads::KeptThreads() { ++keepers; }
+
+KeptThreads::~KeptThreads() {
+  if (--keepers > 0) return;
+  delete team;
+  team = nullptr;
+}
 
 void parallel_for(size_t count, const Task& task, size_t steps) {
   if (count > 1 && free_workers() > 1) {
-    Team(count, task).run(steps >= steps_worth_a_thread);
+    const KeptThreads kept;
+    if (team == nullptr) team = new Team;
+    team->run(count, task, steps >= steps_worth_a_thread);
     return;
   }
   for (size_t index = 0; index < count; ++index) {

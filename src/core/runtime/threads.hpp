@@ -53,8 +53,28 @@ unsigned free_workers();
 
 // Runs task(worker, index) for each index below count, handed out in ascending order; worker is below
 // worker_count(). Threads start at once if `steps`, a guess at the lines that the loop touches, is large,
-// and otherwise once it has run for a moment. They are joined before it returns. A nested loop runs on
-// its own thread alone, as worker 0.
+// and otherwise once it has run for a moment. They have finished when it returns. A nested loop runs
+// on its own thread alone, as worker 0.
 void parallel_for(size_t count, const std::function<void(unsigned, size_t)>& task, size_t steps = 0);
+
+// A few times the cost of starting and joining a thread.
+inline constexpr size_t steps_worth_a_thread = 50'000;
+
+template <class One, class Other>
+void run_both(const One& one, const Other& other, size_t steps) {
+  const auto run = [&](unsigned /*worker*/, size_t index) { index == 0 ? one() : other(); };
+  if (steps >= steps_worth_a_thread) return parallel_for(2, run, steps);
+  one();
+  other();
+}
+
+// While it lives, the threads of one loop wait for the next, and are joined only at the end.
+class KeptThreads {
+ public:
+  KeptThreads();
+  ~KeptThreads();
+  KeptThreads(const KeptThreads&) = delete;
+  KeptThreads& operator=(const KeptThreads&) = delete;
+};
 
 }  // namespace itemsets

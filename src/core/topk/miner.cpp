@@ -53,6 +53,7 @@ Miner::~Miner() = default;
 // Both load and search take the state out while they work, so that an exception discards it.
 void Miner::load(const Value& value, Scope scope) {
   std::unique_ptr<State> state = std::move(state_);
+  const KeptThreads threads;
   Window::Options options = options_for(value, scope);
   if (!state || state->window.options() != options) {
     state.reset();
@@ -74,6 +75,7 @@ Count Miner::basket_count() const { return state_->window.basket_count(); }
 
 Answer Miner::search(const Goal& goal) {
   std::unique_ptr<State> state = std::move(state_);
+  const KeptThreads threads;
   const Scope& scope = state->scope;
   const auto required = ranks_of(scope.containing, state->window);
   if (goal.closed) {

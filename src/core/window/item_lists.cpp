@@ -5,78 +5,86 @@
 namespace itemsets {
 namespace {
 
-// Returns the ranks that occur, and adds their supports to `counts`.
-Vector<Rank> count_ranks(const BatchPart& part, size_t rank_count, uint32_t* __restrict counts) {
-  Vector<Rank> found(std::min<size_t>(rank_count, part.starts.back() - part.starts.front()) + 1);
-  Rank* __restrict next = found.data();
-  const Rank* ranks = part.batch->ranks.data() + part.starts.front();
-  for_each_step(part.starts.back() - part.starts.front(), [&](size_t line) {
-    const Rank rank = *next = ranks[line];
-    next += counts[rank]++ == 0 ? 1 : 0;
-  });
-  found.resize(next - found.data());
-  return found;
-}
-
-// Writes each line whose rank has a cursor to the place before that, and moves the cursor on.
+// Writes the occurrence of each of the lines where the cursor of its rank points, and moves that on.
 template <class ReachOf>
-void place_occurrences(const BatchPart& part, uint32_t* __restrict cursors, Occurrence* __restrict places,
-                       const ReachOf& reach_of) {
-  struct Hit {
-    uint32_t first_line;
-    uint32_t line;
-  };
+void place_occurrences(const BatchPart& part, std::span<const uint32_t> lines, uint32_t* __restrict cursors,
+                       Occurrence* __restrict places, const ReachOf& reach_of) {
   const Rank* ranks = part.batch->ranks.data();
   const Utility* utilities = part.batch->utilities.data();
   const LineStore packing{{}, {}, part.batch->reach_shift};
   Continuations continuations;
-  Vector<Hit> hits;
+  auto wanted = lines.begin();
   for_each_block(part.starts, [&](BasketStarts block) {
-    hits.resize(block.back() - block.front() + 1);
-    Hit* __restrict end = hits.data();
+    if (wanted == lines.end() || *wanted >= block.back()) return;
     const int8_t* continues = continuations.of(block);
-    for (uint32_t line = block.front(), stop = block.back(), first_line = line; line < stop; ++line) {
-      first_line = std::max(first_line, line & ~static_cast<uint32_t>(int32_t{*continues++}));
-      *end = {first_line, line};
-      end += cursors[ranks[line]] != 0 ? 1 : 0;
-    }
+    const uint32_t base = block.front();
     Reach earlier;
-    uint32_t next = 0;  // the first line that `earlier` lacks
-    for (const auto [first_line, line] : std::span(hits.data(), end)) {
-      earlier.keep(-static_cast<Utility>(next > first_line));
-      for (next = std::max(next, first_line); next < line; ++next) earlier.add(utilities[next]);
-      const Utility utility = utilities[next++];
-      Occurrence* place = places + (cursors[ranks[line]]++ - 1);
+    uint32_t first_line = base;
+    uint32_t next = base;  // the first line that `earlier` lacks
+    const auto stop = std::lower_bound(
+        wanted, wanted + std::min<ptrdiff_t>(lines.end() - wanted, block.back() - base), block.back());
+    for (const uint32_t line : std::span(std::exchange(wanted, stop), stop)) {
+      const auto step_to = [&](uint32_t own) {
+        const int32_t mask = continues[own - base];  // NOLINT(bugprone-signed-char-misuse): it is a mask
+        earlier.keep(mask);
+        first_line = (first_line & mask) | (own & ~mask);
+      };
+      // As a rule the lines with lists are the first of their baskets, and none was skipped.
+      if (((line - next) & continues[line - base]) != 0) [[unlikely]] {
+        uint32_t skipped = line;
+        while (skipped > next && continues[skipped - base] != 0) --skipped;
+        for (step_to(skipped); skipped < line; ++skipped) earlier.add(utilities[skipped]);
+      }
+      step_to(line);
+      const Utility utility = utilities[line];
+      Occurrence* place = places + cursors[ranks[line]]++;
       __builtin_prefetch(place + 8, 1);
       *place = {first_line, line, packing.packed(std::max<Utility>(utility + reach_of(earlier), 0))};
       earlier.add(utility);
+      next = line + 1;
     }
   });
 }
 
 }  // namespace
 
-ItemLists::Listing ItemLists::listing_of(const BatchPart& part, uint32_t first_list,
-                                         uint32_t* cursors) const {
-  Vector<Rank> found = count_ranks(part, list_of_.size(), cursors);
-  std::erase_if(found, [&](Rank rank) {
-    const bool is_wanted = list_of_[rank] - first_list < lists_.size() - first_list;
-    cursors[rank] *= is_wanted ? 1 : 0;
-    return !is_wanted;
+ItemLists::Listing ItemLists::listing_of(const BatchPart& part, uint32_t first_list, Scratch& scratch) const {
+  const Rank* ranks = part.batch->ranks.data();
+  const uint32_t first_line = part.starts.front();
+  const size_t line_count = part.starts.back() - first_line;
+  const uint32_t* list_of = list_of_.data();
+  const uint32_t list_count = lists_.size() - first_list;
+  uint32_t* __restrict lines = make_room(scratch.lines, line_count + 1);
+  size_t count = 0;
+  for_each_step(line_count, [&](size_t at) {
+    const bool is_wanted = list_of[ranks[first_line + at]] - first_list < list_count;
+    lines[count] = first_line + at;
+    count += is_wanted ? 1 : 0;
   });
-  Listing listing;
-  if (found.empty()) return listing;
-  listing.ends.reserve(found.size());
+  if (count == 0) return {};
+
+  scratch.cursors.resize(list_of_.size(), 0);
+  uint32_t* __restrict cursors = scratch.cursors.data();
+  for_each_step(count, [=](size_t at) { ++cursors[ranks[lines[at]]]; });
+  Listing listing{Vector<Occurrence>(count), {}};
+  listing.ends.reserve(std::min<size_t>(count, list_count));
   uint32_t end = 0;
-  for (const Rank rank : found) {
-    end += std::exchange(cursors[rank], end + 1);
-    listing.ends.emplace_back(list_of_[rank], end);
+  const auto claim = [&](uint32_t list) {
+    if (cursors[ranks_[list]] == 0) return;
+    end += std::exchange(cursors[ranks_[list]], 0);
+    listing.ends.emplace_back(list, end);
+  };
+  if (count * 4 < list_count) {
+    for (size_t at = 0; at < count; ++at) claim(list_of[ranks[lines[at]]]);
+  } else {
+    for (uint32_t list = first_list; list < lists_.size(); ++list) claim(list);
   }
-  listing.occurrences.resize(end);
+  end = 0;
+  for (const auto& [list, its_end] : listing.ends) cursors[ranks_[list]] = std::exchange(end, its_end);
   with_reach_of(max_size_ - 1, list_of_.size(), [&](const auto& reach_of) {
-    place_occurrences(part, cursors, listing.occurrences.data(), reach_of);
+    place_occurrences(part, {lines, count}, cursors, listing.occurrences.data(), reach_of);
   });
-  for (const Rank rank : found) cursors[rank] = 0;
+  for (const auto& [list, its_end] : listing.ends) cursors[ranks_[list]] = 0;
   return listing;
 }
 
@@ -84,10 +92,9 @@ void ItemLists::fill(BatchSpan batches, uint32_t first_list) {
   if (first_list == lists_.size()) return;
   const Vector<BatchPart> parts = parts_of(batches);
   Vector<Listing> listings(parts.size());
-  cursors_.resize(worker_count());
+  scratch_.resize(worker_count());
   const auto list_part = [&](unsigned worker, size_t index) {
-    cursors_[worker].resize(list_of_.size(), 0);
-    listings[index] = listing_of(parts[index], first_list, cursors_[worker].data());
+    listings[index] = listing_of(parts[index], first_list, scratch_[worker]);
   };
   parallel_for(parts.size(), list_part, line_count_of(batches));
   for (size_t index = 0; index < parts.size(); ++index) {

@@ -40,15 +40,20 @@ class ItemLists {
     Vector<std::pair<uint32_t, uint32_t>> ends;  // a list, and where its occurrences end
   };
 
+  // A worker's buffers.
+  struct Scratch {
+    Vector<uint32_t> lines;    // of a part, those that have a list to fill
+    Vector<uint32_t> cursors;  // by rank; all zero between parts
+  };
+
   void fill(BatchSpan batches, uint32_t first_list);
-  // `cursors` has one for each rank, and is all zero before and after.
-  Listing listing_of(const BatchPart& part, uint32_t first_list, uint32_t* cursors) const;
+  Listing listing_of(const BatchPart& part, uint32_t first_list, Scratch& scratch) const;
 
   uint32_t max_size_;
   Vector<uint32_t> list_of_;  // by rank
   Vector<Rank> ranks_;
   Vector<List> lists_;
-  Vector<Vector<uint32_t>> cursors_;  // for each worker
+  Vector<Scratch> scratch_;
 };
 
 }  // namespace itemsets

@@ -11,10 +11,8 @@ namespace {
 uint32_t grade_of(Utility weight) { return std::bit_cast<uint32_t>(static_cast<float>(weight + 1)) >> 16; }
 
 // What the first 8, 32, 128... ranks hold, as a share of what the best so many items do.
-Vector<double> leading_shares(std::span<const Utility> supports) {
+Vector<double> leading_shares(std::span<const Utility> supports, std::span<const uint32_t> best) {
   Vector<double> shares;
-  if (supports.size() < 32) return shares;
-  const Vector<uint32_t> best = heaviest_first(supports);
   Utility held = 0;
   Utility most = 0;
   for (size_t leading = 8, rank = 0; leading <= supports.size() / 4; leading *= 4) {
@@ -47,7 +45,7 @@ Vector<uint32_t> heaviest_first(std::span<const Utility> weights) {
 }
 
 Vector<Utility> estimate_twu(BatchSpan batches, size_t item_count) {
-  const size_t enough_lines = std::max<size_t>(24 * item_count, 50'000);
+  const size_t enough_lines = std::max<size_t>(24 * item_count, 24'000);
   const size_t stride = std::max<size_t>(line_count_of(batches) / enough_lines, 1);
   Vector<Utility> twu(item_count, 0);
   Continuations continuations;
@@ -75,11 +73,17 @@ Vector<Utility> estimate_twu(BatchSpan batches, size_t item_count) {
   return twu;
 }
 
-void DriftWatch::reset(std::span<const Utility> supports) { first_shares_ = leading_shares(supports); }
+void DriftWatch::reset(std::span<const Utility> supports) {
+  first_shares_ = leading_shares(supports, heaviest_first(supports));
+}
 
-bool DriftWatch::has_drifted(std::span<const Utility> supports) const {
+bool DriftWatch::has_drifted(std::span<const Utility> supports, Count basket_count) const {
   constexpr double least_share = 0.8;
-  const Vector<double> shares = leading_shares(supports);
+  const Vector<uint32_t> best = heaviest_first(supports);
+  // Dense data is searched far faster while signatures cover its common items.
+  for (const Rank rank : std::span(best).first(std::min<size_t>(best.size(), signature_ranks * 3 / 4)))
+    if (rank >= signature_ranks && supports[rank] * 3 > basket_count) return true;
+  const Vector<double> shares = leading_shares(supports, best);
   for (size_t at = 0; at < shares.size(); ++at)
     if (shares[at] < least_share * (at < first_shares_.size() ? first_shares_[at] : 1)) return true;
   return false;

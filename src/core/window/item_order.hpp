@@ -17,7 +17,7 @@ class DriftWatch {
  public:
   // Both take the items' supports, by rank.
   void reset(std::span<const Utility> supports);
-  bool has_drifted(std::span<const Utility> supports) const;
+  bool has_drifted(std::span<const Utility> supports, Count basket_count) const;
 
  private:
   Vector<double> first_shares_;

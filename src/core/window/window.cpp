@@ -21,7 +21,14 @@ Window::Change Window::slide_to(const Value& value) {
   }
   size_t first_new = batches_.size();
   const Vector<ItemSums> before = sums_of_lists();
-  exchange_batches(change.departed, segments);
+  size_t new_lines = 0;
+  for (const Segment* segment : segments) new_lines += segment->line_count;
+  subtract(change.departed);
+  change.is_small = (line_count_of(change.departed) + new_lines) * 4 <= line_count_ + new_lines;
+  // Freed now, their memory serves the new batches.
+  if (!change.is_small)
+    for (const auto& batch : change.departed) batch->release_lines();
+  decode_batches(segments, new_lines);
   if (!keys_.add(batches_, first_new)) {
     *this = Window(options_);
     first_new = 0;
@@ -42,13 +49,6 @@ Window::Change Window::slide_to(const Value& value) {
   reorder();
   change.reordered = true;
   return change;
-}
-
-void Window::sign_baskets() {
-  size_t lines = 0;
-  for (const auto& batch : batches_) lines += batch->signatures.empty() ? batch->line_count() : 0;
-  parallel_for(
-      batches_.size(), [&](unsigned /*worker*/, size_t index) { batches_[index]->sign_baskets(); }, lines);
 }
 
 size_t Window::lines_shared_with(const Value& value) const {
@@ -82,12 +82,8 @@ Vector<const Segment*> Window::match(const Value& value) {
 
 WindowBatches Window::take_departed() {
   WindowBatches departed;
-  for (auto& batch : batches_) {
-    if (!batch->departed) continue;
-    basket_count_ -= batch->basket_count();
-    line_count_ -= batch->line_count();
-    departed.push_back(std::move(batch));
-  }
+  for (auto& batch : batches_)
+    if (batch->departed) departed.push_back(std::move(batch));
   std::erase(batches_, nullptr);
   return departed;
 }
@@ -97,23 +93,13 @@ std::unique_ptr<WindowBatch> Window::admit(Batch batch, uint64_t fingerprint) co
                                        fingerprint);
 }
 
-// One thread takes the departed batches out of the sums, while the others decode.
-void Window::exchange_batches(BatchSpan departed, std::span<const Segment* const> segments) {
+void Window::decode_batches(std::span<const Segment* const> segments, size_t line_count) {
   const size_t first_new = batches_.size();
-  size_t new_lines = 0;
-  for (const Segment* segment : segments) new_lines += segment->line_count;
   batches_.resize(first_new + segments.size());
-  const auto take_one = [&](unsigned /*worker*/, size_t index) {
-    if (index < segments.size()) {
-      batches_[first_new + index] = admit(decode(*segments[index]), segments[index]->fingerprint);
-      return;
-    }
-    for (const auto& batch : departed) {
-      BatchPart{batch.get(), batch->starts}.add_to<-1>(sums_, options_.max_size);
-      keys_.remove(*batch);
-    }
+  const auto decode_one = [&](unsigned /*worker*/, size_t index) {
+    batches_[first_new + index] = admit(decode(*segments[index]), segments[index]->fingerprint);
   };
-  parallel_for(segments.size() + (departed.empty() ? 0 : 1), take_one, new_lines);
+  parallel_for(segments.size(), decode_one, line_count);
 }
 
 // Items not seen before take the last ranks, which leaves the sums of the older batches true.
@@ -121,11 +107,33 @@ void Window::number_items(BatchSpan batches) {
   for (const auto& batch : batches) {
     const Names own = std::move(batch->item_names);
     if (names().size() == 0) dictionary_.reserve(own.size());
-    batch->new_ranks.resize(own.size());
-    for (uint32_t place = 0; place < own.size(); ++place) {
-      checkpoint(place);
-      batch->new_ranks[place] = dictionary_.intern(own[place]);
-    }
+    batch->new_ranks = dictionary_.intern_all(own);
+  }
+}
+
+template <class AddPart>
+void Window::add_parts(size_t part_count, size_t line_count, const AddPart& add_part) {
+  Vector<Vector<ItemSums>> helpers_sums(free_workers() - 1);
+  const auto add_one = [&](unsigned worker, size_t index) {
+    Vector<ItemSums>& sums = worker == 0 ? sums_ : helpers_sums[worker - 1];
+    sums.resize(names().size(), {});
+    add_part(sums, index);
+  };
+  parallel_for(part_count, add_one, line_count);
+  for (const Vector<ItemSums>& sums : helpers_sums)
+    for (Rank rank = 0; rank < sums.size(); ++rank) sums_[rank] += sums[rank];
+}
+
+void Window::subtract(BatchSpan batches) {
+  if (batches.empty()) return;
+  const Vector<BatchPart> parts = parts_of(batches);
+  add_parts(parts.size(), line_count_of(batches), [&](std::span<ItemSums> sums, size_t index) {
+    parts[index].add_to<-1>(sums, options_.max_size);
+  });
+  for (const auto& batch : batches) {
+    keys_.remove(*batch);
+    basket_count_ -= batch->basket_count();
+    line_count_ -= batch->line_count();
   }
 }
 
@@ -135,17 +143,11 @@ void Window::add(BatchSpan batches, std::span<const Rank> new_ranks) {
   lists_.grow(sums_.size());
   const Vector<BatchPart> parts = parts_of(batches);
   Vector<Utility> reaches(parts.size());
-  Vector<Vector<ItemSums>> helpers_sums(free_workers() - 1);
-  const auto add_part = [&](unsigned worker, size_t index) {
+  add_parts(parts.size(), line_count_of(batches), [&](std::span<ItemSums> sums, size_t index) {
     const BatchPart& part = parts[index];
-    Vector<ItemSums>& sums = worker == 0 ? sums_ : helpers_sums[worker - 1];
-    sums.resize(names().size(), {});
     part.rerank(part.batch->new_ranks.empty() ? new_ranks : part.batch->new_ranks);
     reaches[index] = part.add_to<1>(sums, options_.max_size);
-  };
-  parallel_for(parts.size(), add_part, line_count_of(batches));
-  for (const Vector<ItemSums>& sums : helpers_sums)
-    for (Rank rank = 0; rank < sums.size(); ++rank) sums_[rank] += sums[rank];
+  });
   // A batch's parts are consecutive, so its last one knows the highest reach of all.
   for (size_t index = 0; index < parts.size(); ++index) {
     if (index > 0 && parts[index].batch == parts[index - 1].batch) reaches[index] |= reaches[index - 1];
@@ -172,7 +174,7 @@ bool Window::wants_new_order() {
   const Vector<Utility> now = supports();
   // Reordering is also what frees the ranks of items that have left.
   if (static_cast<size_t>(std::ranges::count(now, 0)) > now.size() / 2 + 64) return true;
-  return options_.reordering == Reordering::when_drifted && drift_.has_drifted(now);
+  return options_.reordering == Reordering::when_drifted && drift_.has_drifted(now, basket_count_);
 }
 
 void Window::reorder() {
@@ -187,7 +189,7 @@ void Window::reorder() {
   }
   for (const auto& batch : batches_) {
     for (Rank& rank : batch->new_ranks) rank = new_ranks[rank];
-    batch->signatures.clear();
+    batch->leading_twu.clear();
     batch->occurrences.clear();
   }
   sums_.clear();

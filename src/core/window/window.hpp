@@ -41,6 +41,7 @@ class Window {
   // Valid until the window next changes.
   struct Change {
     bool reordered = false;  // ranks from before mean nothing now, and no item has a list
+    bool is_small = false;   // if not, the lines of the departed batches are gone
     WindowBatches departed;
     BatchSpan arrived;
     Vector<Shift> shifts;  // one for each list, in the order of ItemLists::ranks()
@@ -53,7 +54,7 @@ class Window {
   // here or in the next two, the window is of no further use.
   Change slide_to(const Value& value);
   void open_lists(std::span<const Rank> ranks) { lists_.open(ranks, batches_); }
-  void sign_baskets();
+  void sign_baskets() { sign(batches_); }
 
   // The lines of the value that need no decoding.
   size_t lines_shared_with(const Value& value) const;
@@ -74,9 +75,13 @@ class Window {
   Vector<const Segment*> match(const Value& value);
   WindowBatches take_departed();
   std::unique_ptr<WindowBatch> admit(Batch batch, uint64_t fingerprint) const;
-  void exchange_batches(BatchSpan departed, std::span<const Segment* const> segments);
+  void decode_batches(std::span<const Segment* const> segments, size_t line_count);
   void number_items(BatchSpan batches);
+  // Calls add_part(sums, index) for each part, with sums that are then added to the window's.
+  template <class AddPart>
+  void add_parts(size_t part_count, size_t line_count, const AddPart& add_part);
   void add(BatchSpan batches, std::span<const Rank> new_ranks = {});
+  void subtract(BatchSpan batches);
   Vector<Utility> supports() const;
   bool wants_new_order();
   void reorder();

@@ -44,6 +44,29 @@ void add_losses(int sign, const Rank* ranks, std::span<const Utility> utilities,
   }
 }
 
+using LeadingSums = std::array<Utility, signature_ranks>;
+
+LeadingSums sign_part(const BatchPart& part) {
+  LeadingSums twu{};
+  const Rank* ranks = part.batch->ranks.data();
+  const Utility* utilities = part.batch->utilities.data();
+  Signature* signatures = part.batch->signatures.data() + part.first_basket();
+  for (size_t basket = 0; basket + 1 < part.starts.size(); ++basket) {
+    checkpoint(basket);
+    const size_t first = part.starts[basket];
+    size_t end = first;
+    Signature signature = 0;
+    Utility gains = 0;
+    for (const size_t stop = part.starts[basket + 1]; end < stop && ranks[end] < signature_ranks; ++end) {
+      signature |= Signature{1} << ranks[end];
+      gains += std::max<Utility>(utilities[end], 0);
+    }
+    for (size_t line = first; line < end; ++line) twu[ranks[line]] += gains;
+    signatures[basket] = signature;
+  }
+  return twu;
+}
+
 }  // namespace
 
 WindowBatch::WindowBatch(Batch batch, int decimals, uint64_t source)
@@ -62,28 +85,9 @@ uint32_t WindowBatch::end_of_basket(Occurrence occurrence) const {
   return *std::ranges::upper_bound(starts, occurrence.line);
 }
 
-void WindowBatch::sign_baskets() {
-  if (!signatures.empty()) return;
-  static constexpr auto bit_of = [] {
-    std::array<Signature, signature_ranks + 1> bits{};
-    for (Rank rank = 0; rank < signature_ranks; ++rank) bits[rank] = Signature{1} << rank;
-    return bits;
-  }();
-  signatures.resize(basket_count());
-  Signature* next = signatures.data();
-  // No bit comes twice in a basket, so a running sum gains just its signature.
-  Vector<Signature> running;
-  for_each_block(starts, [&](BasketStarts block) {
-    const std::span own(&ranks[block.front()], &ranks[block.back()]);
-    running.resize(own.size() + 1);
-    Signature* __restrict sums = running.data();
-    Signature sum = sums[0] = 0;
-#pragma GCC unroll 4
-    for (size_t line = 0; line < own.size(); ++line)
-      sums[line + 1] = sum += bit_of[std::min(own[line], signature_ranks)];
-    for (size_t basket = 0; basket + 1 < block.size(); ++basket)
-      *next++ = sums[block[basket + 1] - block.front()] - sums[block[basket] - block.front()];
-  });
+void WindowBatch::release_lines() {
+  static_cast<LineStore&>(*this) = LineStore();
+  occurrences.clear();
 }
 
 size_t line_count_of(BatchSpan batches) {
@@ -137,6 +141,24 @@ Vector<BatchPart> parts_of(BatchSpan batches) {
     }
   }
   return parts;
+}
+
+void sign(BatchSpan batches) {
+  const auto first =
+      std::ranges::find_if(batches, [](const auto& batch) { return batch->leading_twu.empty(); });
+  const BatchSpan newest(first, batches.end());
+  for (const auto& batch : newest) {
+    batch->signatures.resize(batch->basket_count());
+    batch->leading_twu.assign(signature_ranks, 0);
+  }
+  const Vector<BatchPart> parts = parts_of(newest);
+  Vector<LeadingSums> twu(parts.size());
+  parallel_for(
+      parts.size(), [&](unsigned /*worker*/, size_t index) { twu[index] = sign_part(parts[index]); },
+      line_count_of(newest));
+  for (size_t index = 0; index < parts.size(); ++index)
+    for (Rank rank = 0; rank < signature_ranks; ++rank)
+      parts[index].batch->leading_twu[rank] += twu[index][rank];
 }
 
 }  // namespace itemsets

@@ -32,7 +32,7 @@ struct WindowBatch : LineStore {
 
   Count basket_count() const { return keys.size(); }
   uint32_t end_of_basket(Occurrence occurrence) const;
-  void sign_baskets();
+  void release_lines();
 
   uint64_t fingerprint;
   bool departed = false;
@@ -40,7 +40,10 @@ struct WindowBatch : LineStore {
   Names item_names;
   Vector<Rank> new_ranks;  // what the lines' present numbers are to become
   Vector<uint32_t> starts;
-  Vector<Signature> signatures;  // of the baskets, once they are signed
+  // Once the batch is signed: those of its baskets, and the TWU of the first ranks, counting only their
+  // lines.
+  Vector<Signature> signatures;
+  Vector<Utility> leading_twu;
   Vector<Vector<Occurrence>> occurrences;
 };
 
@@ -67,5 +70,8 @@ struct BatchPart {
 
 // In order. Only a batch with more than its share of the work is cut.
 Vector<BatchPart> parts_of(BatchSpan batches);
+
+// Signs the batches that are not yet.
+void sign(BatchSpan batches);
 
 }  // namespace itemsets

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cstring>
 #include <numeric>
 
 #include "core/runtime/threads.hpp"
@@ -36,37 +37,32 @@ void cut_down(Vector<DenseView>& rows, uint64_t kept, uint64_t needed) {
   rows.resize(count);
 }
 
-Vector<uint64_t>& words_of(BatchSpan batches, size_t column_count, Vector<uint64_t>& words) {
+Vector<uint64_t>& words_of(BatchSpan batches, uint64_t kept, Vector<uint64_t>& words) {
   words.clear();
   for (const auto& batch : batches)
     words.insert(words.end(), batch->signatures.begin(), batch->signatures.end());
-  for (uint64_t& word : words) word &= first_bits(column_count);
+  for (uint64_t& word : words) word &= kept;
   return words;
 }
 
 }  // namespace
 
-void DenseTable::set_width(size_t column_count) {
-  ranks.resize(column_count);
-  std::iota(ranks.begin(), ranks.end(), 0);
-  stride_ = padded(column_count);
-}
-
-void DenseTable::start_rows(uint32_t count, const RowMerger& merger) {
+void DenseTable::start_rows(uint32_t count, size_t width, const RowMerger& merger) {
   DenseRow* rows = make_room(rows_, count);
   for (uint32_t number = 0; number < count; ++number)
     rows[number] = {merger.word_of(number), 0, ~Signature{0}, 0};
-  stride_ = padded(ranks.size());
+  stride_ = padded(width);
   make_room(cells_, count * stride_);
 }
 
-void DenseTable::merge_heads(std::span<const DenseView> rows, RowMerger& merger) {
-  start_rows(merger.number(rows.size(), [&](size_t at) { return rows[at].row.columns; }), merger);
+void DenseTable::merge(std::span<const DenseView> rows, size_t width, RowMerger& merger) {
+  start_rows(merger.number(rows.size(), [&](size_t at) { return rows[at].row.columns; }), width, merger);
   const uint32_t* numbers = merger.numbers();
   for_each_step(rows.size(), [&](size_t at) {
     const DenseRow& row = rows[at].row;
     rows_[numbers[at]].merge(row.prefix, row.signature, row.weight);
   });
+  dense_kernels().merge(rows, numbers, cells_.data(), stride_);
 }
 
 void DenseTable::fill(const SparseTable& table, Scratch& scratch) {
@@ -80,7 +76,7 @@ void DenseTable::fill(const SparseTable& table, Scratch& scratch) {
                 [&](size_t line) { running[line + 1] = sum += uint64_t{1} << columns[line]; });
   const auto word_at = [&](size_t row) { return running[starts[row + 1]] - running[starts[row]]; };
   ranks = table.ranks;
-  start_rows(scratch.merger.number(flat.row_count, word_at), scratch.merger);
+  start_rows(scratch.merger.number(flat.row_count, word_at), ranks.size(), scratch.merger);
 
   const uint32_t* numbers = scratch.merger.numbers();
   for_each_step(flat.row_count, [&](size_t row) {
@@ -96,12 +92,12 @@ void DenseTable::fill(const SparseTable& table, Scratch& scratch) {
 
 // Each thread takes every basket of some rows.
 template <int sign>
-void DenseTable::add_baskets(BatchSpan batches, const uint32_t* numbers, uint32_t first_new) {
+void DenseTable::add_baskets(BatchSpan batches, size_t width, const uint32_t* numbers, uint32_t first_new) {
   constexpr size_t rows_in_turn = 64;
   const size_t lines = line_count_of(batches);
   const size_t shares =
       rows_.size() > 16 * rows_in_turn && lines > 200'000 ? std::bit_floor(free_workers()) : 1;
-  const uint64_t mask = first_bits(ranks.size());
+  const uint64_t mask = first_bits(width);
   const auto add_share = [&](unsigned /*worker*/, size_t share) {
     const uint32_t* next = numbers;
     uint32_t unseen = first_new;
@@ -128,56 +124,72 @@ void DenseTable::add_baskets(BatchSpan batches, const uint32_t* numbers, uint32_
   parallel_for(shares, add_share, lines);
 }
 
-void DenseTable::fill(BatchSpan batches, Rank column_count, Scratch& scratch) {
-  set_width(column_count);
-  const Vector<uint64_t>& words = words_of(batches, column_count, scratch.words);
-  start_rows(scratch.merger.number(words.size(), [&](size_t at) { return words[at]; }), scratch.merger);
-  add_baskets<1>(batches, scratch.merger.numbers(), 0);
-}
-
 void DenseTable::fill(Vector<DenseView>& rows, std::span<const Rank> first_ranks, Scratch& scratch) {
   ranks.assign(first_ranks.begin(), first_ranks.end());
   cut_down(rows, first_bits(ranks.size()), ~uint64_t{0});
-  merge_heads(rows, scratch.merger);
-  dense_kernels().merge(rows, scratch.merger.numbers(), cells_.data(), stride_);
+  merge(rows, ranks.size(), scratch.merger);
 }
 
+// Merging comes first, in the old order of columns, so that fewer rows need arranging.
 void DenseTable::fill(Vector<DenseView>& rows, const Layout& layout, uint32_t room, Scratch& scratch,
                       Vector<Utility>& child_bounds) {
-  // Merging comes first, in the old order of columns, so that fewer rows need rearranging.
-  const std::span<const uint32_t> columns = layout.columns;
-  const uint64_t kept = bits_of(columns);
-  cut_down(rows, kept, bits_of(columns.subspan(layout.first_child)));
-  merge_heads(rows, scratch.merger);
-  const size_t old_stride = padded(std::bit_width(kept | bits_of(layout.folded)));
-  Utility* merged = make_room(scratch.cells, rows_.size() * old_stride);
-  dense_kernels().merge(rows, scratch.merger.numbers(), merged, old_stride);
+  const uint64_t kept = bits_of(layout.columns);
+  cut_down(rows, kept, bits_of(std::span(layout.columns).subspan(layout.first_child)));
+  merge(rows, std::bit_width(kept | bits_of(layout.folded)), scratch.merger);
+  arrange(layout, room, child_bounds);
+}
 
-  child_bounds.assign(columns.size(), 0);
-  Utility* __restrict bounds = child_bounds.data();
-  const auto rearrange = [&](const auto& reach_of) {
-    for (size_t at = 0; at < rows_.size(); ++at) {
-      checkpoint(at);
-      const Utility* from = merged + at * old_stride;
-      Utility* __restrict to = cells_.data() + at * stride_;
-      DenseRow row = rows_[at];
-      const uint64_t old_bits = std::exchange(row.columns, 0);
-      for (const uint32_t column : layout.folded) row.prefix += from[column];
-      std::fill_n(to + stride_ - lanes, lanes, 0);
-      Reach earlier;
-      for (size_t place = 0; place < columns.size(); ++place) {
-        const uint64_t present = old_bits >> columns[place] & 1;
-        const Utility utility = from[columns[place]];
-        row.columns |= present << place;
-        to[place] = utility;
-        bounds[place] +=
-            std::max<Utility>(row.prefix + utility + reach_of(earlier), 0) & -static_cast<Utility>(present);
-        earlier.add(utility);
+void DenseTable::fill(BatchSpan batches, const Layout& layout, uint32_t room, Scratch& scratch,
+                      Vector<Utility>& child_bounds) {
+  const uint64_t kept = bits_of(layout.columns);
+  const size_t width = std::bit_width(kept | bits_of(layout.folded));
+  const Vector<uint64_t>& words = words_of(batches, kept, scratch.words);
+  start_rows(scratch.merger.number(words.size(), [&](size_t at) { return words[at]; }), width,
+             scratch.merger);
+  add_baskets<1>(batches, width, scratch.merger.numbers(), 0);
+  arrange(layout, room, child_bounds);
+}
+
+void DenseTable::arrange(const Layout& layout, uint32_t room, Vector<Utility>& child_bounds) {
+  using Sums = std::array<Utility, max_columns>;
+  const std::span<const uint32_t> columns = layout.columns;
+  const auto arrange_rows = [&](size_t first, size_t end, Utility* __restrict bounds) {
+    with_reach_of(room - 1, columns.size() - 1, [&](const auto& reach_of) {
+      Sums from;
+      for (size_t at = first; at < end; ++at) {
+        checkpoint(at);
+        Utility* __restrict cells = cells_.data() + at * stride_;
+        for (size_t place = 0; place < stride_; place += lanes)
+          std::memcpy(&from[place], cells + place, lanes * sizeof(Utility));
+        DenseRow row = rows_[at];
+        const uint64_t old_bits = std::exchange(row.columns, 0);
+        for (const uint32_t column : layout.folded) row.prefix += from[column];
+        Reach earlier;
+        for (size_t place = 0; place < columns.size(); ++place) {
+          const uint64_t present = old_bits >> columns[place] & 1;
+          const Utility utility = cells[place] = from[columns[place]];
+          row.columns |= present << place;
+          bounds[place] +=
+              std::max<Utility>(row.prefix + utility + reach_of(earlier), 0) & -static_cast<Utility>(present);
+          earlier.add(utility);
+        }
+        rows_[at] = row;
       }
-      rows_[at] = row;
-    }
+    });
   };
-  with_reach_of(room - 1, columns.size() - 1, rearrange);
+  child_bounds.assign(columns.size(), 0);
+  constexpr size_t part_rows = 1024;
+  if (rows_.size() < 2 * part_rows || free_workers() == 1)
+    return arrange_rows(0, rows_.size(), child_bounds.data());
+  Vector<Sums> parts((rows_.size() + part_rows - 1) / part_rows, Sums{});
+  const auto arrange_part = [&](unsigned /*worker*/, size_t part) {
+    Sums bounds{};
+    arrange_rows(part * part_rows, std::min((part + 1) * part_rows, rows_.size()), bounds.data());
+    parts[part] = bounds;
+  };
+  parallel_for(parts.size(), arrange_part, rows_.size() * columns.size());
+  for (const Sums& bounds : parts)
+    std::ranges::transform(child_bounds, bounds, child_bounds.begin(), std::plus());
 }
 
 NodeTally DenseTable::select(size_t column, uint32_t least_columns, Vector<DenseView>& selected) const {
@@ -203,21 +215,25 @@ NodeTally DenseTable::select(size_t column, uint32_t least_columns, Vector<Dense
   return node;
 }
 
-LiveTable::LiveTable(Rank column_count) { dense_.set_width(column_count); }
+LiveTable::LiveTable(Rank column_count) {
+  dense_.ranks.resize(column_count);
+  std::iota(dense_.ranks.begin(), dense_.ranks.end(), 0);
+  dense_.stride_ = padded(column_count);
+}
 
 template <int sign>
 void LiveTable::follow(BatchSpan batches) {
   const uint32_t first_new = dense_.row_count();
   Vector<uint64_t> words;
   Vector<uint32_t> numbers;
-  for (const uint64_t word : words_of(batches, dense_.ranks.size(), words)) {
+  for (const uint64_t word : words_of(batches, first_bits(dense_.ranks.size()), words)) {
     checkpoint();
     const auto [entry, is_new] = numbers_.try_emplace(word, dense_.row_count());
     if (is_new) dense_.rows_.push_back({word, 0, 0, 0});
     numbers.push_back(entry->second);
   }
   dense_.cells_.resize(dense_.row_count() * dense_.stride_);
-  dense_.add_baskets<sign>(batches, numbers.data(), first_new);
+  dense_.add_baskets<sign>(batches, dense_.ranks.size(), numbers.data(), first_new);
 }
 
 template void LiveTable::follow<1>(BatchSpan);

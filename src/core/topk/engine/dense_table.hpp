@@ -30,21 +30,21 @@ struct DenseView {
 class DenseTable {
  public:
   static constexpr size_t max_columns = 64;
-  // Rows are padded with zeros to whole vectors of the widest kind.
+  // Rows are padded to whole vectors of the widest kind.
   static constexpr size_t lanes = 8;
 
   // The buffers that filling needs.
   struct Scratch {
     RowMerger merger;
     Vector<uint64_t> words;
-    Vector<Utility> cells;
   };
 
   void fill(const SparseTable& table, Scratch& scratch);
-  // With whole baskets, which have been signed, cut down to the first `column_count` ranks.
-  void fill(BatchSpan batches, Rank column_count, Scratch& scratch);
-  // Makes this the table of a node's children, and sets the bound of each column's child. Spends `rows`.
+  // These two make it the table of a node's children, and set the bound of each column's child. The first
+  // spends `rows`. In the second the rows are whole baskets, which have been signed, and the columns ranks.
   void fill(Vector<DenseView>& rows, const Layout& layout, uint32_t room, Scratch& scratch,
+            Vector<Utility>& child_bounds);
+  void fill(BatchSpan batches, const Layout& layout, uint32_t room, Scratch& scratch,
             Vector<Utility>& child_bounds);
   // With the first columns of a wider table. Spends `rows`.
   void fill(Vector<DenseView>& rows, std::span<const Rank> first_ranks, Scratch& scratch);
@@ -60,12 +60,12 @@ class DenseTable {
  private:
   friend class LiveTable;
 
-  void set_width(size_t column_count);
-  void start_rows(uint32_t count, const RowMerger& merger);
-  void merge_heads(std::span<const DenseView> rows, RowMerger& merger);
+  void start_rows(uint32_t count, size_t width, const RowMerger& merger);
+  void merge(std::span<const DenseView> rows, size_t width, RowMerger& merger);
+  void arrange(const Layout& layout, uint32_t room, Vector<Utility>& child_bounds);
   // `numbers` has the row of each basket. The cells of the rows from `first_new` on need not be zero.
   template <int sign>
-  void add_baskets(BatchSpan batches, const uint32_t* numbers, uint32_t first_new);
+  void add_baskets(BatchSpan batches, size_t width, const uint32_t* numbers, uint32_t first_new);
 
   size_t stride_ = 0;
   Vector<DenseRow> rows_;

@@ -103,18 +103,14 @@ void Engine::follow(const Window& window, const Window::Change& change, bool sam
     forget_small_slides();
     return;
   }
-  const size_t changed_lines = line_count_of(change.departed) + line_count_of(change.arrived);
-  if (changed_lines == 0) return;
-  if (changed_lines * 4 > window.line_count()) {
-    forget_small_slides();
-  } else {
-    slides_are_small_ = true;
-  }
+  if (change.departed.empty() && change.arrived.empty()) return;
+  if (!change.is_small) forget_small_slides();
+  slides_are_small_ = change.is_small;
   ceilings_.follow(window, change, last_threshold_, team_);
 
   if (leading_table_ && leading_table_->dense().row_count() > window.basket_count()) leading_table_.reset();
   if (!leading_table_) return;
-  for (const auto& batch : change.arrived) batch->sign_baskets();
+  sign(change.arrived);
   leading_table_->follow<-1>(change.departed);
   leading_table_->follow<1>(change.arrived);
 }

@@ -15,7 +15,7 @@ class GatheredRows {
   FlatRows flat() const { return {{columns_.data(), line_count_}, row_of_.data(), rows_.size()}; }
   const Utility* reaches() const { return reaches_.data(); }
 
-  Utility utility_at(uint32_t line, uint32_t row) const {
+  const Utility& utility_at(uint32_t line, uint32_t row) const {
     return rows_[row].utilities[line - rows_[row].start];
   }
   // Of the child's own column, where it lies in the store.

@@ -67,13 +67,29 @@ void Search::run(const Task& task, std::span<const Rank> prefix, const SparseTab
 
 void Search::run(const Task& task, const DenseTable& table, std::span<Search> team) {
   start(task, {}, signature_ranks, team);
-  visit(table, table.ranks.size(), 1);
+  visit(table, table.ranks.size(), 0);
 }
 
 void Search::run(const Task& task, Rank leading_ranks, std::span<Search> team) {
-  DenseTable& table = level(0).dense;
-  table.fill(task.window.batches(), leading_ranks, scratch_);
-  run(task, table, team);
+  start(task, {}, signature_ranks, team);
+  // The window's sums are the root's tallies already.
+  const Window& window = task.window;
+  NodeTally node{.support = window.basket_count()};
+  tallies_.resize(leading_ranks);
+  for (Rank rank = 0; rank < leading_ranks; ++rank) {
+    const ItemSums& sums = window.sums()[rank];
+    tallies_[rank] = {sums.support, sums.utility, 0, sums.utility + sums.losses};
+    for (const auto& batch : window.batches()) tallies_[rank].bound += batch->leading_twu[rank];
+  }
+  for (const auto& batch : window.batches())
+    for (const Signature signature : batch->signatures) node.common &= signature;
+  Vector<Rank> ranks(leading_ranks);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  if (!planner_.plan(node, tallies_, ranks, layout_, planned_bounds_)) return;
+  DenseTable& children = level(0).dense;
+  children.ranks = layout_.columns;
+  children.fill(window.batches(), layout_, planner_.room().most, scratch_, table_bounds_);
+  visit_children(children, children.row_count() * children.ranks.size(), 0);
 }
 
 Search::Level& Search::level(size_t depth) {

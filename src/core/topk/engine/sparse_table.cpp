@@ -85,21 +85,32 @@ void SparseTable::fill(const Source& source, const ColumnMap& map, uint32_t leas
   starts_.resize(rows + 1);
 
   Head* __restrict heads = make_room(heads_, rows);
-  for_each_step(rows, [=, &source](size_t row) { heads[row] = source.head_of(kept_rows[row]); });
 
   // One to spare, since a line is written before it is known to be kept.
   uint32_t* __restrict to_columns = make_room(lines_.ranks, lines + line_padding);
   Utility* __restrict to_utilities = make_room(lines_.utilities, lines + 1);
   uint32_t* __restrict to_rows = make_room(row_of_, lines + 1);
+  // A row's head lies beside its lines, so it is read while they are still in the cache.
+  constexpr size_t stretch = 128;
   size_t next = 0;
-  for_each_step(kept_count, [&](size_t at) {
-    const uint32_t line = kept[at];
-    const uint32_t row = row_of[line];
-    const uint32_t place = to_columns[next] = places[columns[line]];
-    const uint32_t new_row = to_rows[next] = new_rows[row];
-    to_utilities[next] = source.utility_at(line, row);
-    next += static_cast<size_t>(new_row != dropped) & static_cast<size_t>(place != ColumnMap::folded);
-  });
+  size_t next_head = 0;
+  for (size_t first = 0; first < kept_count; first += stretch) {
+    checkpoint();
+    const size_t end = std::min(first + stretch, kept_count);
+    for (size_t at = end; at < std::min(end + stretch, kept_count); ++at)
+      __builtin_prefetch(&source.utility_at(kept[at], row_of[kept[at]]));
+    for (size_t at = first; at < end; ++at) {
+      const uint32_t line = kept[at];
+      const uint32_t row = row_of[line];
+      const uint32_t place = to_columns[next] = places[columns[line]];
+      const uint32_t new_row = to_rows[next] = new_rows[row];
+      to_utilities[next] = source.utility_at(line, row);
+      next += static_cast<size_t>(new_row != dropped) & static_cast<size_t>(place != ColumnMap::folded);
+    }
+    for (const size_t stop = next == 0 ? 0 : to_rows[next - 1] + 1; next_head < stop; ++next_head)
+      heads[next_head] = source.head_of(kept_rows[next_head]);
+  }
+  for (; next_head < rows; ++next_head) heads[next_head] = source.head_of(kept_rows[next_head]);
   std::fill_n(to_columns + lines, line_padding, 0);
   lines_.utilities.resize(lines);
   if (!map.folds()) return;

@@ -36,7 +36,7 @@ class SparseTable {
     bool is_signed;  // without a parent, whether they need signatures
 
     FlatRows flat() const { return rows.flat(); }
-    Utility utility_at(uint32_t line, uint32_t row) const { return rows.utility_at(line, row); }
+    const Utility& utility_at(uint32_t line, uint32_t row) const { return rows.utility_at(line, row); }
     Head head_of(uint32_t row) const;
   };
 
@@ -59,7 +59,7 @@ class SparseTable {
   }
 
   FlatRows flat() const { return {{lines_.ranks.data(), line_count()}, row_of_.data(), row_count()}; }
-  Utility utility_at(uint32_t line, uint32_t /*row*/) const { return lines_.utilities[line]; }
+  const Utility& utility_at(uint32_t line, uint32_t /*row*/) const { return lines_.utilities[line]; }
   Head head_of(uint32_t row) const { return heads_[row]; }
   Head head_at(uint32_t line) const { return heads_[row_of_[line]]; }
   const LineStore& lines() const { return lines_; }
