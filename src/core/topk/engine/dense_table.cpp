@@ -68,7 +68,7 @@ void DenseTable::merge(std::span<const DenseView> rows, size_t width, RowMerger&
 void DenseTable::fill(const SparseTable& table, Scratch& scratch) {
   const FlatRows flat = table.flat();
   const uint32_t* columns = flat.columns.data();
-  const uint32_t* starts = table.starts().data();
+  const uint32_t* starts = flat.starts;
   // No bit comes twice in a row, so a running sum gains just its word.
   uint64_t* __restrict running = make_room(scratch.words, flat.columns.size() + 1);
   uint64_t sum = running[0] = 0;

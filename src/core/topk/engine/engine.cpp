@@ -91,6 +91,7 @@ SparseTable baskets_with_required_items(const Task& task) {
       table.end_row({prefix, signature_of(ranks)});
     }
   }
+  table.end_rows();
   return table;
 }
 

@@ -9,10 +9,10 @@ HWY_BEFORE_NAMESPACE();
 namespace itemsets::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Copies in steps of line_padding, so that most rows take one. Returns the number of lines.
-uint32_t copy_rows(std::span<const Run> runs, uint32_t least, uint32_t most, uint32_t* __restrict columns,
-                   uint32_t* __restrict row_of, GatheredRows::Row* __restrict rows,
-                   Utility* __restrict reaches) {
+// Copies in steps of line_padding, so that most rows take one.
+void copy_rows(std::span<const Run> runs, uint32_t least, uint32_t most, uint32_t* __restrict columns,
+               uint32_t* __restrict row_of, uint32_t* __restrict starts, GatheredRows::Row* __restrict rows,
+               Utility* __restrict reaches) {
   const hn::CappedTag<uint32_t, line_padding> tag;
   uint32_t row = 0;
   uint32_t start = 0;
@@ -24,7 +24,8 @@ uint32_t copy_rows(std::span<const Run> runs, uint32_t least, uint32_t most, uin
     const uint32_t before = occurrence.lines_before();
     const uint32_t size = std::min(before, most) & -static_cast<uint32_t>(before >= least);
     const uint32_t* from = lines.ranks.data() + occurrence.first_line;
-    rows[row] = {lines.utilities.data() + occurrence.first_line, start, before};
+    rows[row] = {lines.utilities.data() + occurrence.first_line, before};
+    starts[row] = start;
     reaches[row] = lines.reach_of(occurrence);
     size_t done = 0;
     do {
@@ -36,7 +37,7 @@ uint32_t copy_rows(std::span<const Run> runs, uint32_t least, uint32_t most, uin
     start += size;
     ++row;
   });
-  return start;
+  starts[row] = start;
 }
 
 }  // namespace itemsets::HWY_NAMESPACE
@@ -59,8 +60,9 @@ void GatheredRows::gather(std::span<const Run> runs, uint32_t least, uint32_t mo
   make_room(row_of_, lines);
   make_room(rows_, rows);
   make_room(reaches_, rows);
-  line_count_ = HWY_DYNAMIC_DISPATCH(copy_rows)(runs, least, most, columns_.data(), row_of_.data(),
-                                                rows_.data(), reaches_.data());
+  make_room(starts_, rows + 1);
+  HWY_DYNAMIC_DISPATCH(copy_rows)
+  (runs, least, most, columns_.data(), row_of_.data(), starts_.data(), rows_.data(), reaches_.data());
 }
 
 }  // namespace itemsets

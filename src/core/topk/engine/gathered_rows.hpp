@@ -12,29 +12,29 @@ class GatheredRows {
   // A row with fewer than `least` lines is left empty, and one with more than `most` is cut.
   void gather(std::span<const Run> runs, uint32_t least, uint32_t most = UINT32_MAX);
 
-  FlatRows flat() const { return {{columns_.data(), line_count_}, row_of_.data(), rows_.size()}; }
+  FlatRows flat() const {
+    return {{columns_.data(), starts_.back()}, row_of_.data(), starts_.data(), rows_.size()};
+  }
   const Utility* reaches() const { return reaches_.data(); }
 
-  const Utility& utility_at(uint32_t line, uint32_t row) const {
-    return rows_[row].utilities[line - rows_[row].start];
-  }
-  // Of the child's own column, where it lies in the store.
-  const Utility& own_utility(uint32_t row) const { return rows_[row].utilities[rows_[row].lines_before]; }
   std::span<const uint32_t> columns_of(uint32_t row) const {
-    return {columns_.data() + rows_[row].start,
-            columns_.data() + (row + 1 < rows_.size() ? rows_[row + 1].start : line_count_)};
+    return {&columns_[starts_[row]], &columns_[starts_[row + 1]]};
+  }
+  // Where they lie in the store. That of the child's own column follows them.
+  std::span<const Utility> utilities_of(uint32_t row) const {
+    return {rows_[row].utilities, rows_[row].size};
   }
 
+  // Unlike a span, it costs nothing to construct.
   struct Row {
     const Utility* utilities;
-    uint32_t start;
-    uint32_t lines_before;
+    size_t size;
   };
 
  private:
-  size_t line_count_ = 0;
   Vector<uint32_t> columns_;
   Vector<uint32_t> row_of_;
+  Vector<uint32_t> starts_;
   Vector<Row> rows_;
   Vector<Utility> reaches_;
 };

@@ -6,8 +6,9 @@ namespace itemsets {
 
 // The rows of a node, laid end to end: a loop for each short row would spend its time on mispredicted exits.
 struct FlatRows {
-  std::span<const uint32_t> columns;  // one for each line
+  std::span<const uint32_t> columns;  // one for each line, with line_padding more behind them
   const uint32_t* row_of;             // likewise
+  const uint32_t* starts;             // one for each row, and the end of the last
   size_t row_count;
 };
 

@@ -143,8 +143,9 @@ void Search::branch(const SparseTable& table, size_t depth) {
   if (!planner_.plan(node, tallies_, table.ranks, layout_, planned_bounds_)) return;
   SparseTable& children = level(depth).sparse;
   look_up(layout_.columns, table.ranks, children.ranks);
-  map_.assign(table.ranks.size(), layout_.columns, layout_.folded);
+  map_.assign(table.ranks.size(), layout_.columns);
   children.fill(table, map_, std::max(planner_.room().least, 1U));
+  children.fold(table, layout_.folded);
   children.index(planner_.room().most, table_bounds_);
   visit_children(children, children.line_count(), depth);
 }

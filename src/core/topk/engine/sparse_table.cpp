@@ -25,100 +25,59 @@ class LineBound {
 
 }  // namespace
 
-void ColumnMap::assign(size_t column_count, std::span<const uint32_t> kept,
-                       std::span<const uint32_t> folded_columns) {
-  for (const uint32_t column : assigned_) places_[column] = left_out;
-  if (places_.size() < column_count) places_.resize(column_count, left_out);
-  assigned_.assign(kept.begin(), kept.end());
-  assigned_.insert(assigned_.end(), folded_columns.begin(), folded_columns.end());
-  for (uint32_t place = 0; place < kept.size(); ++place) places_[kept[place]] = place;
-  for (const uint32_t column : folded_columns) places_[column] = folded;
-  folds_ = !folded_columns.empty();
-}
-
 inline SparseTable::Head SparseTable::Inherited::head_of(uint32_t row) const {
-  const Utility& own = rows.own_utility(row);
+  const Utility& own = *std::to_address(rows.utilities_of(row).end());
   if (parent == nullptr) return {own, is_signed ? signature_of(rows.columns_of(row)) : 0};
   const Head head = parent->head_at(&own - parent->lines_.utilities.data());
   return {head.prefix + own, head.signature};
 }
 
-// No loop here has a branch that depends on the data, so the reads of scattered utilities overlap.
 template <class Source>
 void SparseTable::fill(const Source& source, const ColumnMap& map, uint32_t least) {
-  constexpr uint32_t dropped = UINT32_MAX;
   const FlatRows from = source.flat();
-  const uint32_t* columns = from.columns.data();
-  const uint32_t* row_of = from.row_of;
-  const uint32_t* places = map.places();
-
-  uint32_t* __restrict kept = make_room(kept_lines_, from.columns.size() + 1);
-  size_t kept_count = 0;
-  for_each_step(from.columns.size(), [&](size_t line) {
-    kept[kept_count] = line;
-    kept_count += places[columns[line]] != ColumnMap::left_out ? 1 : 0;
-  });
-
-  new_rows_.assign(from.row_count, 0);
-  uint32_t* __restrict new_rows = new_rows_.data();
-  if (map.folds()) {
-    for_each_step(kept_count, [=](size_t at) {
-      new_rows[row_of[kept[at]]] += places[columns[kept[at]]] != ColumnMap::folded ? 1 : 0;
-    });
-  } else {
-    for_each_step(kept_count, [=](size_t at) { ++new_rows[row_of[kept[at]]]; });
-  }
-  uint32_t* __restrict kept_rows = make_room(kept_rows_, from.row_count + 1);
-  uint32_t* __restrict starts = make_room(starts_, from.row_count + 1);
-  uint32_t rows = 0;
-  uint32_t lines = 0;
-  for_each_step(from.row_count, [&](size_t row) {
-    const uint32_t size = new_rows[row];
-    const uint32_t stays = -static_cast<uint32_t>(size >= least);
-    kept_rows[rows] = row;
-    starts[rows] = lines;
-    new_rows[row] = rows | ~stays;
-    rows -= stays;
-    lines += size & stays;
-  });
-  starts[rows] = lines;
+  const size_t most_lines = from.columns.size() + line_padding;
+  const ColumnMap::Selection kept{make_room(old_rows_, from.row_count + 1),
+                                  make_room(starts_, from.row_count + 1), make_room(lines_.ranks, most_lines),
+                                  make_room(row_of_, most_lines), make_room(offsets_, most_lines)};
+  const size_t rows = map.select(from, least, kept);
   starts_.resize(rows + 1);
-
   Head* __restrict heads = make_room(heads_, rows);
+  Utility* __restrict utilities = make_room(lines_.utilities, starts_.back());
 
-  // One to spare, since a line is written before it is known to be kept.
-  uint32_t* __restrict to_columns = make_room(lines_.ranks, lines + line_padding);
-  Utility* __restrict to_utilities = make_room(lines_.utilities, lines + 1);
-  uint32_t* __restrict to_rows = make_room(row_of_, lines + 1);
-  // A row's head lies beside its lines, so it is read while they are still in the cache.
-  constexpr size_t stretch = 128;
-  size_t next = 0;
-  size_t next_head = 0;
-  for (size_t first = 0; first < kept_count; first += stretch) {
+  // The utilities may lie anywhere in the window, so those of the next rows are fetched meanwhile.
+  constexpr size_t stretch = 32;
+  std::array<const Utility*, stretch> found;
+  for (size_t first = 0; first < rows; first += stretch) {
     checkpoint();
-    const size_t end = std::min(first + stretch, kept_count);
-    for (size_t at = end; at < std::min(end + stretch, kept_count); ++at)
-      __builtin_prefetch(&source.utility_at(kept[at], row_of[kept[at]]));
-    for (size_t at = first; at < end; ++at) {
-      const uint32_t line = kept[at];
-      const uint32_t row = row_of[line];
-      const uint32_t place = to_columns[next] = places[columns[line]];
-      const uint32_t new_row = to_rows[next] = new_rows[row];
-      to_utilities[next] = source.utility_at(line, row);
-      next += static_cast<size_t>(new_row != dropped) & static_cast<size_t>(place != ColumnMap::folded);
+    const size_t end = std::min(first + stretch, rows);
+    for (size_t row = first; row < end; ++row) {
+      const std::span<const Utility> later =
+          source.utilities_of(kept.old_rows[std::min(row + stretch, rows - 1)]);
+      __builtin_prefetch(later.data());
+      __builtin_prefetch(later.data() + later.size());
+      found[row % stretch] = source.utilities_of(kept.old_rows[row]).data();
+      heads[row] = source.head_of(kept.old_rows[row]);
     }
-    for (const size_t stop = next == 0 ? 0 : to_rows[next - 1] + 1; next_head < stop; ++next_head)
-      heads[next_head] = source.head_of(kept_rows[next_head]);
+#pragma GCC unroll 4
+    for (size_t line = kept.starts[first], stop = kept.starts[end]; line < stop; ++line) {
+      kept.columns[line] = map[kept.columns[line]];
+      utilities[line] = found[kept.row_of[line] % stretch][kept.offsets[line]];
+    }
   }
-  for (; next_head < rows; ++next_head) heads[next_head] = source.head_of(kept_rows[next_head]);
-  std::fill_n(to_columns + lines, line_padding, 0);
-  lines_.utilities.resize(lines);
-  if (!map.folds()) return;
-  for_each_step(kept_count, [&](size_t at) {
-    const uint32_t row = row_of[kept[at]];
-    if (places[columns[kept[at]]] == ColumnMap::folded && new_rows[row] != dropped)
-      heads[new_rows[row]].prefix += source.utility_at(kept[at], row);
-  });
+}
+
+void SparseTable::fold(const SparseTable& source, std::span<const uint32_t> columns) {
+  if (columns.empty()) return;
+  Vector<Utility> masks(source.ranks.size(), 0);
+  for (const uint32_t column : columns) masks[column] = -1;
+  for (size_t row = 0; row < row_count(); ++row) {
+    checkpoint();
+    Utility sum = 0;
+    for (size_t line = source.starts_[old_rows_[row]], end = source.starts_[old_rows_[row] + 1]; line < end;
+         ++line)
+      sum += source.lines_.utilities[line] & masks[source.lines_.ranks[line]];
+    heads_[row].prefix += sum;
+  }
 }
 
 template void SparseTable::fill(const Inherited&, const ColumnMap&, uint32_t);

@@ -1,27 +1,11 @@
 // Nodes with many columns, whose rows list the ones they have.
 #pragma once
 
+#include "core/topk/engine/column_map.hpp"
 #include "core/topk/engine/gathered_rows.hpp"
 #include "core/topk/engine/tally.hpp"
 
 namespace itemsets {
-
-// Renumbers some of a node's columns from zero, and leaves out the rest.
-class ColumnMap {
- public:
-  static constexpr uint32_t left_out = UINT32_MAX;
-  static constexpr uint32_t folded = UINT32_MAX - 1;
-
-  void assign(size_t column_count, std::span<const uint32_t> kept,
-              std::span<const uint32_t> folded_columns = {});
-  const uint32_t* places() const { return places_.data(); }
-  bool folds() const { return folds_; }
-
- private:
-  Vector<uint32_t> places_;
-  Vector<uint32_t> assigned_;
-  bool folds_ = false;
-};
 
 class SparseTable {
  public:
@@ -36,7 +20,7 @@ class SparseTable {
     bool is_signed;  // without a parent, whether they need signatures
 
     FlatRows flat() const { return rows.flat(); }
-    const Utility& utility_at(uint32_t line, uint32_t row) const { return rows.utility_at(line, row); }
+    std::span<const Utility> utilities_of(uint32_t row) const { return rows.utilities_of(row); }
     Head head_of(uint32_t row) const;
   };
 
@@ -44,9 +28,12 @@ class SparseTable {
   // than `least` lines.
   template <class Source>
   void fill(const Source& source, const ColumnMap& map, uint32_t least);
+  // Adds some columns of the table that this one was filled from to the prefix.
+  void fold(const SparseTable& source, std::span<const uint32_t> columns);
   // Or a table is filled row by row.
   void add_line(uint32_t column, Utility utility);
   void end_row(Head head);
+  void end_rows() { lines_.ranks.resize(line_count() + line_padding, 0); }
 
   // The most that each row gives to an itemset with at most `room` of its columns.
   void find_reaches(uint32_t room, Vector<Utility>& reaches) const;
@@ -58,12 +45,16 @@ class SparseTable {
     return {&lines_, {cells_.data() + first_cell_[column], cells_.data() + first_cell_[column + 1]}};
   }
 
-  FlatRows flat() const { return {{lines_.ranks.data(), line_count()}, row_of_.data(), row_count()}; }
-  const Utility& utility_at(uint32_t line, uint32_t /*row*/) const { return lines_.utilities[line]; }
+  FlatRows flat() const {
+    return {{lines_.ranks.data(), line_count()}, row_of_.data(), starts_.data(), row_count()};
+  }
+  std::span<const Utility> utilities_of(uint32_t row) const {
+    return {lines_.utilities.data() + starts_[row], lines_.utilities.data() + starts_[row + 1]};
+  }
   Head head_of(uint32_t row) const { return heads_[row]; }
   Head head_at(uint32_t line) const { return heads_[row_of_[line]]; }
   const LineStore& lines() const { return lines_; }
-  std::span<const uint32_t> starts() const { return starts_; }
+
   size_t row_count() const { return heads_.size(); }
   size_t line_count() const { return lines_.line_count(); }
 
@@ -77,10 +68,9 @@ class SparseTable {
   Vector<uint32_t> first_cell_;
   Vector<Occurrence> cells_;
 
-  // What fill() has chosen of the source.
-  Vector<uint32_t> kept_lines_;
-  Vector<uint32_t> kept_rows_;
-  Vector<uint32_t> new_rows_;
+  // Where fill() found each row and line.
+  Vector<uint32_t> old_rows_;
+  Vector<uint32_t> offsets_;
 };
 
 }  // namespace itemsets
