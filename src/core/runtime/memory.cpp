@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/runtime/error.hpp"
+#include "core/runtime/threads.hpp"
 
 namespace itemsets {
 namespace {
@@ -16,6 +17,14 @@ struct alignas(64) Counter : std::atomic<size_t> {};
 Counter live_bytes;
 size_t ceiling = std::numeric_limits<size_t>::max();
 
+// Returns the new count. A locked addition costs about as much as the allocation, so one thread does without.
+size_t count(size_t bytes) {
+  if (has_helpers()) return live_bytes.fetch_add(bytes, std::memory_order_relaxed) + bytes;
+  const size_t total = counted_bytes() + bytes;
+  live_bytes.store(total, std::memory_order_relaxed);
+  return total;
+}
+
 }  // namespace
 
 void throw_memory_limit() {
@@ -25,17 +34,17 @@ void throw_memory_limit() {
 }
 
 void* allocate_counted(size_t bytes) {
-  const bool allowed = live_bytes.fetch_add(bytes, std::memory_order_relaxed) + bytes <= ceiling;
+  const bool allowed = count(bytes) <= ceiling;
   void* block = allowed ? std::malloc(bytes) : nullptr;
   if (block != nullptr) return block;
-  live_bytes.fetch_sub(bytes, std::memory_order_relaxed);
+  count(0 - bytes);
   if (allowed) throw std::bad_alloc();
   throw_memory_limit();
 }
 
 void free_counted(void* block, size_t bytes) noexcept {
   std::free(block);
-  live_bytes.fetch_sub(bytes, std::memory_order_relaxed);
+  count(0 - bytes);
 }
 
 size_t counted_bytes() { return live_bytes.load(std::memory_order_relaxed); }

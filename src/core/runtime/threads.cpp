@@ -47,6 +47,7 @@ class Team {
   ~Team() {
     announce([&] { dismissed_ = true; });
     for (std::thread& helper : helpers_) helper.join();
+    detail::helpers_exist = false;
   }
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
@@ -158,6 +159,7 @@ class Team {
   void start_helpers() {
     const size_t wanted = std::min<size_t>(worker_count(), count_ - std::min(count_, next_.load()));
     if (wanted < helpers_.size() + 2) return;
+    if (helpers_.empty()) detail::helpers_exist = true;
     helpers_.reserve(wanted);
     // Threads inherit the mask, and the host's signal handlers must run on its own thread.
     sigset_t all;
@@ -208,6 +210,7 @@ bool is_in_loop() { return team != nullptr && team->is_in_loop(); }
 
 Host host{&never_pending, [] {}, 1};
 std::atomic<bool> detail::team_failed{false};
+bool detail::helpers_exist = false;
 
 void detail::attend() {
   if (team_failed) throw Abandoned{};

@@ -20,6 +20,7 @@ extern Host host;
 
 namespace detail {
 extern std::atomic<bool> team_failed;
+extern bool helpers_exist;  // changes only while there are none
 void attend();
 }  // namespace detail
 
@@ -45,6 +46,8 @@ template <class Step>
     for (size_t index = first; index < end; ++index) step(index);
   }
 }
+
+inline bool has_helpers() { return detail::helpers_exist; }
 
 inline unsigned worker_count() { return host.max_threads; }
 

@@ -116,7 +116,10 @@ void ItemLists::open(std::span<const Rank> ranks, BatchSpan batches) {
     list_of_[rank] = ranks_.size();
     ranks_.push_back(rank);
   }
+  if (first_list == ranks_.size()) return;
   lists_.resize(ranks_.size());
+  const Rank lowest = std::ranges::min(std::span(ranks_).subspan(first_list));
+  while (!batches.empty() && batches.front()->rank_count <= lowest) batches = batches.subspan(1);
   for (List& list : std::span(lists_).subspan(first_list))
     list.runs.reserve(std::min<size_t>(batches.size(), 8));
   fill(batches, first_list);

@@ -24,9 +24,10 @@ Window::Change Window::slide_to(const Value& value) {
   size_t new_lines = 0;
   for (const Segment* segment : segments) new_lines += segment->line_count;
   subtract(change.departed);
-  change.is_small = (line_count_of(change.departed) + new_lines) * 4 <= line_count_ + new_lines;
+  change.share = static_cast<double>(line_count_of(change.departed) + new_lines) /
+                 static_cast<double>(std::max<size_t>(line_count_ + new_lines, 1));
   // Freed now, their memory serves the new batches.
-  if (!change.is_small)
+  if (!change.is_small())
     for (const auto& batch : change.departed) batch->release_lines();
   decode_batches(segments, new_lines);
   if (!keys_.add(batches_, first_new)) {
@@ -155,6 +156,7 @@ void Window::add(BatchSpan batches, std::span<const Rank> new_ranks) {
   }
   for (const auto& batch : batches) {
     batch->new_ranks = Vector<Rank>();
+    batch->rank_count = sums_.size();
     basket_count_ += batch->basket_count();
     line_count_ += batch->line_count();
   }

@@ -41,11 +41,14 @@ class Window {
   // Valid until the window next changes.
   struct Change {
     bool reordered = false;  // ranks from before mean nothing now, and no item has a list
-    bool is_small = false;   // if not, the lines of the departed batches are gone
+    double share = 0;        // the lines that came and went, over those that are now there
     WindowBatches departed;
     BatchSpan arrived;
     Vector<Shift> shifts;  // one for each list, in the order of ItemLists::ranks()
     Vector<Run> departed_runs;
+
+    // If not, following it costs more than starting afresh, and the lines of the departed batches are gone.
+    bool is_small() const { return share <= 0.375; }
   };
 
   explicit Window(Options options);

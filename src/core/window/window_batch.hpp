@@ -36,6 +36,7 @@ struct WindowBatch : LineStore {
 
   uint64_t fingerprint;
   bool departed = false;
+  Rank rank_count = 0;  // how many the window had when the batch came
   Names keys;
   Names item_names;
   Vector<Rank> new_ranks;  // what the lines' present numbers are to become

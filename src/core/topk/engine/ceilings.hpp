@@ -16,6 +16,7 @@ struct Ceiling {
   // How many searches the item's tree has stood in for, or less than none if it owes some for one that
   // failed.
   int tree_credit = 0;
+  bool passed_screen = false;  // the last time
 
   Utility highest() const { return std::max(inside, outside); }
 };

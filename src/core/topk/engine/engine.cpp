@@ -39,9 +39,10 @@ void drop_outranked_rarities(const Task& task, Vector<uint32_t>& lists) {
   lists.erase(kept, lists.end());
 }
 
+constexpr uint64_t sparsest = 8;
+
 // The leading items are searched together while they are common enough that baskets cut down to them merge.
 Rank count_leading_items(const Task& task) {
-  constexpr uint64_t sparsest = 8;
   const Vector<ItemSums>& items = task.window.sums();
   Rank count = 0;
   uint64_t lines = 0;
@@ -105,8 +106,9 @@ void Engine::follow(const Window& window, const Window::Change& change, bool sam
     return;
   }
   if (change.departed.empty() && change.arrived.empty()) return;
-  if (!change.is_small) forget_small_slides();
-  slides_are_small_ = change.is_small;
+  if (!change.is_small()) forget_small_slides();
+  slides_are_small_ = change.is_small();
+  changed_share_ = change.share;
   ceilings_.follow(window, change, last_threshold_, team_);
 
   if (leading_table_ && leading_table_->dense().row_count() > window.basket_count()) leading_table_.reset();
@@ -152,6 +154,9 @@ Rank Engine::search_leading_items(Window& window, const Task& task) {
     count = count_leading_items(task);
     if (count < 2) return 0;
   } else if (slides_are_small_) {
+    // The table is searched on every slide, so the less common of its items are better off with trees.
+    while (count > staple_ranks && window.sums()[count - 1].support < window.basket_count() / sparsest)
+      --count;
     leading_table_ = std::make_unique<LiveTable>(count);
     leading_table_->follow<1>(window.batches());
     return search_leading_items(window, task);
@@ -165,15 +170,18 @@ void Engine::open_lists(Window& window, const Task& task, Rank first) {
   const Utility threshold = task.board.threshold();
   const Utility near_threshold = window.lists().ranks().empty() ? threshold : threshold / 2 + 1;
   Vector<Rank> ranks;
-  bool is_needed = false;
+  std::optional<Rank> first_needed;
   for (Rank rank = first; rank < window.sums().size(); ++rank) {
     if (window.lists().has(rank)) continue;
     const ItemSums& sums = window.sums()[rank];
     if (sums.reach < near_threshold || sums.support < task.goal.min_support) continue;
     ranks.push_back(rank);
-    is_needed = is_needed || sums.reach >= threshold;
+    if (!first_needed && sums.reach >= threshold) first_needed = rank;
   }
-  if (is_needed) window.open_lists(ranks);
+  // A new item is found without reading the older batches.
+  if (first_needed >= window.batches().front()->rank_count)
+    ranks.erase(ranks.begin(), std::ranges::find(ranks, *first_needed));
+  if (first_needed) window.open_lists(ranks);
   ceilings_.add_new_lists(window);
 }
 
@@ -193,7 +201,8 @@ void Engine::search_item_by_item(const Task& task, Rank first) {
   if (slides_are_small_) {
     // Trees may take about as much memory as the window does, but never what the search itself needs.
     const size_t held = ceilings_.tree_bytes();
-    const size_t allowed = std::min(32 * task.window.line_count() + 65'536, (held + spare_bytes()) / 8);
+    const size_t allowed =
+        std::min(32 * task.window.line_count() + (size_t{1} << 20), (held + spare_bytes()) / 8);
     tree_bytes_left_ = static_cast<int64_t>(allowed) - static_cast<int64_t>(held);
   }
   // The last window's winners come first, so the threshold rises at once.
@@ -215,8 +224,8 @@ void Engine::search_item(const Task& task, Rank rank, Ceiling& ceiling, Search& 
     if (ceiling.tree->is_complete(task)) return ceiling.tree->offer_nodes(task);
     tree_bytes_left_ += static_cast<int64_t>(ceiling.tree->bytes());
     ceiling.tree.reset();
-    if (plant_tree(task, rank, ceiling)) return;
   }
+  if (ceiling.passed_screen && plant_tree(task, rank, ceiling)) return;
 
   const Screen::Result* screened = nullptr;
   // A lone basket is offered whole, with no screen.
@@ -224,9 +233,9 @@ void Engine::search_item(const Task& task, Rank rank, Ceiling& ceiling, Search& 
     screened = &search.screen_item(rank, task.window.lists().runs_of(rank), task.min_size - 1,
                                    task.board.threshold());
     ceiling.outside = std::min(ceiling.outside, screened->best_outside);
-    if (!may_place(ceiling.highest())) return;
   }
-  if (plant_tree(task, rank, ceiling)) return;
+  const bool passed_before = std::exchange(ceiling.passed_screen, may_place(ceiling.highest()));
+  if (!ceiling.passed_screen || (!passed_before && plant_tree(task, rank, ceiling))) return;
 
   const bool staples_only = !may_place(ceiling.outside);
   const Utility highest = screened != nullptr ? search.run_screened(task, rank, *screened)
@@ -247,12 +256,15 @@ bool Engine::plant_tree(const Task& task, Rank rank, Ceiling& ceiling) {
   const Count support = task.window.sums()[rank].support;
   if (!slides_are_small_ || support < least_support || tree_bytes_left_ <= 0 || ++ceiling.tree_credit < 0)
     return false;
-  size_t steps = rank / 4 + 4 * size_t{support};
+  // Most of a short row's cost is in fetching it.
+  size_t steps = rank / 4 + 12 * size_t{support};
   for (const Run& run : task.window.lists().runs_of(rank))
     for (const Occurrence occurrence : run.occurrences) steps += occurrence.lines_before();
+  // Each slide costs its share of that again.
+  steps =
+      static_cast<size_t>(static_cast<double>(steps) * std::min<double>(most_cost, 0.75 / changed_share_));
   ceiling.tree = ItemTree::grown(
-      task, rank,
-      {threshold - threshold / 5, most_cost * steps, static_cast<size_t>(tree_bytes_left_.load())});
+      task, rank, {threshold - threshold / 5, steps, static_cast<size_t>(tree_bytes_left_.load())});
   ceiling.tree_credit = std::min(ceiling.tree_credit, most_cost) - (ceiling.tree ? most_cost : 8 * most_cost);
   if (!ceiling.tree) return false;
   tree_bytes_left_ -= static_cast<int64_t>(ceiling.tree->bytes());

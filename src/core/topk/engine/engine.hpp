@@ -31,6 +31,7 @@ class Engine {
   Ceilings ceilings_;
   Utility last_threshold_ = 0;
   bool slides_are_small_ = false;
+  double changed_share_ = 0;  // by the last slide
   std::atomic<int64_t> tree_bytes_left_{0};
   std::unique_ptr<LiveTable> leading_table_;
   Search leader_;

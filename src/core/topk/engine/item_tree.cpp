@@ -18,13 +18,24 @@ void ItemTree::for_each_row(std::span<const Run> runs, const Visit& visit) {
   });
 }
 
+template <class Visit>
+void ItemTree::for_each_row(std::span<const Row> rows, const Visit& visit) {
+  constexpr size_t ahead = 12;
+  for (size_t at = 0; at < rows.size(); ++at) {
+    checkpoint();
+    const Row& later = rows[std::min(at + ahead, rows.size() - 1)];
+    __builtin_prefetch(later.ranks);
+    __builtin_prefetch(later.utilities);
+    visit(rows[at]);
+  }
+}
+
 std::span<ItemTree::Cell> ItemTree::cells_of(const Node& node) {
   return {cells_.data() + node.first_cell, node.size < max_size_ ? node.rank : 0};
 }
 
 uint32_t ItemTree::add_node(Rank rank, uint32_t parent, uint32_t size) {
-  nodes_.push_back({rank, parent, size, 0, cells_.size(), 0, 0});
-  if (size < max_size_) cells_.resize(cells_.size() + rank, {0, 0});
+  nodes_.push_back({rank, parent, size, 0, 0, 0, 0});
   return nodes_.size() - 1;
 }
 
@@ -40,11 +51,11 @@ void ItemTree::add(uint32_t index, const Row& row, int sign) {
     for (uint32_t line = 0; line < row.size; ++line) {
       const Utility prefix = row.prefix + row.utilities[line];
       Cell& cell = cells[row.ranks[line]];
-      if (cell.node != 0) {
-        add(cell.node, {row.ranks, row.utilities, line, prefix}, sign);
+      if (cell < 0) {
+        add(-cell, {row.ranks, row.utilities, line, prefix}, sign);
       } else {
-        cell.bound += sign * std::max<Utility>(prefix + reach_of(earlier), 0);
-        highest = std::max(highest, cell.bound);
+        cell += sign * std::max<Utility>(prefix + reach_of(earlier), 0);
+        highest = std::max(highest, cell);
       }
       earlier.add(row.utilities[line]);
     }
@@ -54,48 +65,49 @@ void ItemTree::add(uint32_t index, const Row& row, int sign) {
 
 bool ItemTree::grow(uint32_t index, std::span<const Row> rows, const Task& task, Limits& left) {
   constexpr uint32_t largest_size = 64;
-  size_t steps = nodes_[index].rank / 8;
+  const size_t cell_count = cells_of(nodes_[index]).size();
+  size_t steps = cell_count / 8;
   for (const Row& row : rows) steps += 4 + row.size;
-  if (steps > left.most_steps || nodes_[index].size > largest_size) return false;
+  if (steps > left.most_steps || (cells_.size() + cell_count) * 2 * sizeof(Cell) > left.most_bytes ||
+      nodes_[index].size > largest_size)
+    return false;
   left.most_steps -= steps;
-  for (const Row& row : rows) {
-    checkpoint();
-    add(index, row, 1);
-  }
+  nodes_[index].first_cell = cells_.size();
+  cells_.resize(cells_.size() + cell_count, 0);
+  for_each_row(rows, [&](const Row& row) { add(index, row, 1); });
   if (nodes_[index].highest < left.least_bound || nodes_[index].support < task.goal.min_support) return true;
 
   const Node parent = nodes_[index];
   const uint32_t first_child = nodes_.size();
+  size_t least_steps = 0;
   for (Rank rank = 0; rank < parent.rank; ++rank) {
-    if (cells_[parent.first_cell + rank].bound < left.least_bound) continue;
-    if ((cells_.size() + rank) * 2 * sizeof(Cell) > left.most_bytes || rank / 8 >= left.most_steps)
-      return false;
-    left.most_steps -= rank / 8 + 1;
+    if (cells_[parent.first_cell + rank] < left.least_bound) continue;
+    least_steps += rank / 8 + 4;
     const uint32_t child = add_node(rank, index, parent.size + 1);
-    cells_[parent.first_cell + rank] = {0, child};
+    cells_[parent.first_cell + rank] = -Cell{child};
   }
+  if (least_steps > left.most_steps) return false;
   Vector<Vector<Row>> children(nodes_.size() - first_child);
   const Cell* cells = cells_.data() + parent.first_cell;
-  for (const Row& row : rows) {
-    checkpoint();
+  for_each_row(rows, [&](const Row& row) {
     for (uint32_t line = 0; line < row.size; ++line)
-      if (const uint32_t child = cells[row.ranks[line]].node; child != 0)
-        children[child - first_child].push_back(
+      if (const Cell cell = cells[row.ranks[line]]; cell < 0)
+        children[-cell - first_child].push_back(
             {row.ranks, row.utilities, line, row.prefix + row.utilities[line]});
-  }
+  });
   for (uint32_t child = 0; child < children.size(); ++child)
     if (!grow(first_child + child, children[child], task, left)) return false;
   return true;
 }
 
 std::unique_ptr<ItemTree> ItemTree::grown(const Task& task, Rank rank, const Limits& limits) {
-  if (rank * sizeof(Cell) > limits.most_bytes) return nullptr;
   std::unique_ptr<ItemTree> tree(new ItemTree(task.max_size));
   Vector<Row> rows;
   rows.reserve(task.window.sums()[rank].support);
   for_each_row(task.window.lists().runs_of(rank), [&](const Row& row) { rows.push_back(row); });
   Limits left = limits;
   if (!tree->grow(tree->add_node(rank, 0, 1), rows, task, left)) return nullptr;
+  tree->cells_.shrink_to_fit();
   return tree;
 }
 
@@ -108,7 +120,7 @@ bool ItemTree::is_complete(const Task& task) {
   for (Node& node : nodes_) {
     if (node.highest < threshold || node.support < task.goal.min_support) continue;
     node.highest = 0;
-    for (const Cell& cell : cells_of(node)) node.highest = std::max(node.highest, cell.bound);
+    for (const Cell cell : cells_of(node)) node.highest = std::max(node.highest, cell);
     if (node.highest >= threshold) return false;
   }
   return true;

@@ -37,10 +37,8 @@ class ItemTree {
     uint32_t size;
     Utility prefix;
   };
-  struct Cell {
-    Utility bound;
-    uint32_t node;  // 0 for none
-  };
+  // A bound, which is never negative, or else minus the index of the node that has taken its place.
+  using Cell = Utility;
   struct Node {
     Rank rank;  // the first of its items
     uint32_t parent;
@@ -48,12 +46,14 @@ class ItemTree {
     Count support;
     size_t first_cell;  // it has one for each earlier rank, unless its size is the limit
     Utility utility;
-    Utility highest;  // no cell without a node has more
+    Utility highest;  // no cell has more
   };
 
   explicit ItemTree(uint32_t max_size) : max_size_(max_size) {}
   template <class Visit>
   static void for_each_row(std::span<const Run> runs, const Visit& visit);
+  template <class Visit>
+  static void for_each_row(std::span<const Row> rows, const Visit& visit);
   std::span<Cell> cells_of(const Node& node);
   uint32_t add_node(Rank rank, uint32_t parent, uint32_t size);
   void add(uint32_t index, const Row& row, int sign);
