@@ -54,16 +54,14 @@ class Team {
 
   bool is_in_loop() const { return task_ != nullptr; }
 
-  void run(size_t count, const Task& task, bool start_at_once) {
+  void run(size_t first, size_t count, const Task& task) {
     announce([&] {
       count_ = count;
-      next_ = 0;
+      next_ = first;
       task_ = &task;
       is_open_ = true;
     });
     recording_failure([&] {
-      const auto deadline = Clock::now() + time_worth_a_thread;
-      while (!start_at_once && run_next(0)) start_at_once = Clock::now() > deadline;
       start_helpers();
       while (run_next(0)) continue;
       while (!close_if_done()) checkpoint();
@@ -234,16 +232,26 @@ KeptThreads::~KeptThreads() {
 }
 
 void parallel_for(size_t count, const Task& task, size_t steps) {
-  if (count > 1 && free_workers() > 1) {
-    const KeptThreads kept;
-    if (team == nullptr) team = new Team;
-    team->run(count, task, steps >= steps_worth_a_thread);
-    return;
+  size_t done = 0;
+  const auto run_alone = [&](size_t end) {
+    for (; done < end; ++done) {
+      checkpoint();
+      task(0, done);
+    }
+  };
+  if (count < 2 || free_workers() == 1) return run_alone(count);
+  if (steps < steps_worth_a_thread && !has_helpers()) {
+    // Reading the clock takes as long as the shortest tasks do.
+    const auto deadline = Clock::now() + time_worth_a_thread;
+    for (size_t stretch = 1; done == 0 || Clock::now() < deadline;
+         stretch = std::min<size_t>(2 * stretch, 16)) {
+      run_alone(std::min(done + stretch, count));
+      if (done + 1 >= count) return run_alone(count);
+    }
   }
-  for (size_t index = 0; index < count; ++index) {
-    checkpoint();
-    task(0, index);
-  }
+  const KeptThreads kept;
+  if (team == nullptr) team = new Team;
+  team->run(done, count, task);
 }
 
 }  // namespace itemsets

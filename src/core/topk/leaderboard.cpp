@@ -8,7 +8,7 @@
 namespace itemsets {
 namespace {
 
-// Up to this k, the k-th score is found again after each offer.
+// Up to this k, the scores are kept in order.
 constexpr uint64_t small_k = 32;
 
 // Calls take(member) in the order of is_worse until it returns false. The tree starts with the best members.
@@ -41,6 +41,7 @@ Leaderboard::Leaderboard(const Window& window, const Goal& goal)
 
 // Never blocks: a checkpoint may park the holder until every other thread has reached one.
 std::unique_lock<std::mutex> Leaderboard::locked() const {
+  if (!has_helpers()) return {};
   while (!mutex_.try_lock()) {
     checkpoint();
     std::this_thread::yield();
@@ -83,10 +84,11 @@ void Leaderboard::rank_options(Family& family) const {
 void Leaderboard::find_kth_score() {
   if (scores_.size() < goal_.k || goal_.k == 0) return;
   const auto kth = scores_.begin() + static_cast<ptrdiff_t>(goal_.k - 1);
-  std::nth_element(scores_.begin(), kth, scores_.end(), [](Score left, Score right) {
-    checkpoint();
-    return left < right;
-  });
+  if (goal_.k > small_k)
+    std::nth_element(scores_.begin(), kth, scores_.end(), [](Score left, Score right) {
+      checkpoint();
+      return left < right;
+    });
   kth_ = *kth;
   scores_.resize(goal_.k);
   threshold_.store(std::max(threshold(), kth_->utility), std::memory_order_relaxed);
@@ -96,7 +98,11 @@ void Leaderboard::find_kth_score() {
 bool Leaderboard::count(Score score) {
   if (score.utility < threshold() || (kth_ && *kth_ <= score)) return false;
   scores_.push_back(score);
-  if (scores_.size() >= goal_.k + (kth_ ? std::max(goal_.k / 8, small_k) : 0)) find_kth_score();
+  if (goal_.k <= small_k)
+    for (auto own = scores_.end() - 1; own != scores_.begin() && score < own[-1]; --own)
+      std::swap(own[0], own[-1]);
+  const uint64_t spare = kth_ && goal_.k > small_k ? std::max(goal_.k / 8, small_k) : 0;
+  if (scores_.size() >= goal_.k + spare) find_kth_score();
   return true;
 }
 
@@ -116,7 +122,7 @@ void Leaderboard::count_new_entries() {
   uint64_t listed = 0;
   list_members(members_, frontier_, is_worse,
                [&](uint32_t member) { return count(members_[member].score) && ++listed < goal_.k; });
-  if (goal_.k <= small_k && scores_.size() > goal_.k) find_kth_score();
+
   counted_ = entries_.size();
 }
 

@@ -128,7 +128,7 @@ template Utility BatchPart::add_to<-1>(std::span<ItemSums>, uint32_t) const;
 Vector<BatchPart> parts_of(BatchSpan batches) {
   constexpr size_t least_lines = 20'000;
   // The buffers of such a part are small enough for the allocator to reuse.
- constexpr size_t most_lines = 1'000'000;
+  constexpr size_t most_lines = 1'000'000;
   const size_t wanted = free_workers() == 1 ? 1 : 2 * free_workers();
   const size_t share = std::clamp(line_count_of(batches) / wanted, least_lines, most_lines);
   Vector<BatchPart> parts;
