@@ -97,11 +97,10 @@ Answer Miner::search(const Goal& goal) {
     }
     return board.answer();
   };
-  // After a small slide the k-th utility is likely to be near the last. A guess that leaves k itemsets has
-  // lost none that place; one that does not is lowered.
+  // A guess that leaves k itemsets has lost none that place.
   Answer answer;
-  const Utility last = state->engine.likely_threshold();
-  for (const Utility guess : {last - last / 32, last - last / 6, Utility{0}}) {
+
+  for (const Utility guess : state->engine.guesses()) {
     answer = search_from(guess);
     if (answer.itemsets.size() >= goal.k || guess <= goal.min_utility) break;
   }

@@ -100,6 +100,8 @@ SparseTable baskets_with_required_items(const Task& task) {
 
 void Engine::follow(const Window& window, const Window::Change& change, bool same_sizes) {
   team_.resize(worker_count());
+  if (change.share > 0) changed_share_ = change.share;
+  if (!same_sizes) last_threshold_ = 0;
   if (change.reordered || !same_sizes) {
     ceilings_.clear();
     forget_small_slides();
@@ -108,7 +110,6 @@ void Engine::follow(const Window& window, const Window::Change& change, bool sam
   if (change.departed.empty() && change.arrived.empty()) return;
   if (!change.is_small()) forget_small_slides();
   slides_are_small_ = change.is_small();
-  changed_share_ = change.share;
   ceilings_.follow(window, change, last_threshold_, team_);
 
   if (leading_table_ && leading_table_->dense().row_count() > window.basket_count()) leading_table_.reset();
@@ -116,6 +117,20 @@ void Engine::follow(const Window& window, const Window::Change& change, bool sam
   sign(change.arrived);
   leading_table_->follow<-1>(change.departed);
   leading_table_->follow<1>(change.arrived);
+}
+
+std::array<Utility, 3> Engine::guesses() const {
+  if (changed_share_ >= 1) return {};
+  const double fall = std::max({changed_share_ / 5, 1.0 / 32, slides_are_small_ ? 0 : 1.5 * last_fall_});
+  const auto after = [&](double share) {
+    return static_cast<Utility>(static_cast<double>(last_threshold_) * (1 - share));
+  };
+  return {after(fall), slides_are_small_ ? after(fall + 0.15) : 0, 0};
+}
+
+void Engine::remember_threshold(Utility threshold) {
+  last_fall_ = 1 - static_cast<double>(threshold) / static_cast<double>(std::max(last_threshold_, threshold));
+  last_threshold_ = threshold;
 }
 
 void Engine::forget_small_slides() {

@@ -12,9 +12,10 @@ class Engine {
   // Must see every change of the window. `same_sizes` tells whether min_size is what it was.
   void follow(const Window& window, const Window::Change& change, bool same_sizes);
 
-  // What the k-th utility was before a small slide; otherwise zero.
-  Utility likely_threshold() const { return slides_are_small_ ? last_threshold_ : 0; }
-  void remember_threshold(Utility threshold) { last_threshold_ = threshold; }
+  // After a slide the k-th utility is likely to be near the last. These are thresholds to start from, each if
+  // the one before left fewer than k itemsets. The last is zero.
+  std::array<Utility, 3> guesses() const;
+  void remember_threshold(Utility threshold);
 
   // The window is the task's; the search opens its lists and signs its baskets as it needs.
   void search(Window& window, const Task& task);
@@ -30,8 +31,9 @@ class Engine {
 
   Ceilings ceilings_;
   Utility last_threshold_ = 0;
+  double last_fall_ = 0;  // of the threshold, as a share
   bool slides_are_small_ = false;
-  double changed_share_ = 0;  // by the last slide
+  double changed_share_ = 1;  // by the last slide
   std::atomic<int64_t> tree_bytes_left_{0};
   std::unique_ptr<LiveTable> leading_table_;
   Search leader_;
