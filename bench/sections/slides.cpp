@@ -11,7 +11,8 @@ namespace itemsets::bench {
 namespace {
 
 struct SlideCost {
-  double afresh;
+  double afresh;  // from one merged value
+  double from_batches;
   double slide;
 };
 
@@ -19,12 +20,19 @@ struct SlideCost {
 SlideCost slide_cost(const Workload& workload, const std::string& batches, const std::string& function,
                      const std::string& arguments, const std::string& summary) {
   const int last = workload.window_count();
+  const auto measure_value = [&](const std::string& value) {
+    return measure(fmt::format("SELECT {} FROM ({}) answer", summary, call(function, value, arguments)),
+                   kOneThread);
+  };
   std::vector<Measurement> afresh;
+  double from_batches = 0;
   for (const int period : {1, last}) {
-    afresh.push_back(
-        measure(fmt::format("SELECT {} FROM ({}) answer", summary,
-                            call(function, store_value(workload.lines_of_window(period)), arguments)),
-                kOneThread));
+    afresh.push_back(measure_value(store_value(workload.lines_of_window(period))));
+    const std::string own = fmt::format("SELECT * FROM ({}) stored WHERE batch >= {} AND batch < {}", batches,
+                                        period, period + workload.window_size);
+    const Measurement unmerged = measure_value(store_value(own, "baskets ORDER BY batch"));
+    require_same(unmerged.answer, afresh.back().answer, workload.name + ", from its batches");
+    from_batches += unmerged.seconds / 2;
   }
   const auto windows_until = [&](int period) {
     const std::string some =
@@ -38,25 +46,29 @@ SlideCost slide_cost(const Workload& workload, const std::string& batches, const
   const Measurement all = windows_until(last);
   require_same(first.answer, afresh[0].answer, workload.name + ", the first window");
   require_same(all.answer, afresh[1].answer, workload.name + ", the last window");
-  return {(afresh[0].seconds + afresh[1].seconds) / 2, (all.seconds - first.seconds) / (last - 1)};
+  return {(afresh[0].seconds + afresh[1].seconds) / 2, from_batches,
+          (all.seconds - first.seconds) / (last - 1)};
 }
 
 constexpr const char* kSlideMethod =
     "One thread. A slide is the time of a query over all windows, less that of the first alone, over the "
-    "number of slides. Afresh is the mean of the first and the last window, each from one stored value.";
+    "number of slides. Afresh is the mean of the first and the last window, with nothing kept: from a value "
+    "that holds the same batches, and from one collected from all their lines at once.";
 
 }  // namespace
 
 void slide_top_k() {
   Table table("slides", "top_k as a window slides by 1%",
-              {"data", "baskets", "k", "afresh ms", "slide ms", "ratio"});
+              {"data", "baskets", "k", "slide ms", "afresh from the batches ms", "ratio",
+               "afresh from one batch ms", "ratio"});
   for (const Workload& workload : load_one_percent_workloads()) {
     const std::string batches = workload.store_batches();
     for (const int k : k_values()) {
       const SlideCost cost = slide_cost(workload, batches, "top_k", std::to_string(k),
                                         "array_agg((rank, items, utility, support))");
-      table.add({workload.name, workload.batch_baskets * workload.window_size, k, milliseconds(cost.afresh),
-                 milliseconds(cost.slide), at_most(0.1, cost.slide / cost.afresh)});
+      table.add({workload.name, workload.batch_baskets * workload.window_size, k, milliseconds(cost.slide),
+                 milliseconds(cost.from_batches), at_most(0.1, cost.slide / cost.from_batches),
+                 milliseconds(cost.afresh), at_most(0.1, cost.slide / cost.afresh)});
     }
   }
   table.publish(kSlideMethod);
@@ -69,9 +81,10 @@ void slide_support_stats() {
   const SlideCost cost = slide_cost(workload, workload.store_batches(), "support_stats", "",
                                     "array_agg((closed_itemsets, mean_support::float4, events_high, exact))");
   Table table("maintenance", "support_stats as a window slides by one basket",
-              {"data", "baskets", "afresh ms", "slide ms", "ratio"});
-  table.add({workload.name, baskets, milliseconds(cost.afresh), milliseconds(cost.slide),
-             at_most(0.05, cost.slide / cost.afresh)});
+              {"data", "baskets", "slide ms", "afresh from the batches ms", "afresh from one batch ms",
+               "ratio to that"});
+  table.add({workload.name, baskets, milliseconds(cost.slide), milliseconds(cost.from_batches),
+             milliseconds(cost.afresh), at_most(0.05, cost.slide / cost.afresh)});
   table.publish(kSlideMethod);
 }
 

@@ -30,11 +30,15 @@ inline double geometric_mean(const std::vector<double>& values) {
   return std::exp(log_sum / static_cast<double>(values.size()));
 }
 
-// The median of the seconds that `run` returns: of eleven short runs, five longer ones, or one very long.
+// The median of the seconds that `run` returns: of eleven short runs, five longer ones, three long ones,
+// or one very long.
 template <typename Run>
 double median_of_runs(Run&& run) {
   std::vector<double> seconds{run()};
-  const std::size_t runs = is_trial() || seconds[0] > 1.5 ? 1 : seconds[0] > 0.05 ? 5 : 11;
+  const std::size_t runs = is_trial() || seconds[0] > 15 ? 1
+                           : seconds[0] > 1.5            ? 3
+                           : seconds[0] > 0.05           ? 5
+                                                         : 11;
   while (seconds.size() < runs) seconds.push_back(run());
   return median(seconds);
 }
