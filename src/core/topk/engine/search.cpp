@@ -78,7 +78,11 @@ void Search::run(const Task& task, Rank leading_ranks, std::span<Search> team) {
   tallies_.resize(leading_ranks);
   for (Rank rank = 0; rank < leading_ranks; ++rank) {
     const ItemSums& sums = window.sums()[rank];
-    tallies_[rank] = {sums.support, sums.utility, 0, sums.utility + sums.losses};
+    // A loss counts in the sums of every later item of its basket, so huge ones would overflow in a sum of
+    // effects. The bound on the whole node then says nothing instead.
+    const bool is_huge = sums.losses > turnover_limit / signature_ranks;
+    if (is_huge) node.gains = turnover_limit;
+    tallies_[rank] = {sums.support, sums.utility, 0, is_huge ? 0 : sums.utility + sums.losses};
     for (const auto& batch : window.batches()) tallies_[rank].bound += batch->leading_twu[rank];
   }
   for (const auto& batch : window.batches())
