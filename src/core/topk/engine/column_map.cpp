@@ -31,7 +31,7 @@ HWY_INLINE uint32_t select_with(const FlatRows& rows, uint32_t least, ColumnMap:
       const auto offsets = hn::Add(first_offsets, hn::Set(tag, done));
       const auto in_row = hn::Lt(offsets, hn::Set(tag, size));
       const auto old = hn::IfThenElseZero(in_row, hn::LoadU(tag, own + done));
-      const auto bits = words_at(hn::ShiftRight<5>(old)) >> hn::And(old, hn::Set(tag, 31));
+      const auto bits = hn::Shr(words_at(hn::ShiftRight<5>(old)), hn::And(old, hn::Set(tag, 31)));
       const auto kept = hn::And(in_row, hn::TestBit(bits, hn::Set(tag, 1)));
       hn::StoreU(hn::Compress(old, kept), tag, to.columns + end);
       hn::StoreU(hn::Compress(offsets, kept), tag, to.offsets + end);
