@@ -127,14 +127,17 @@ void ItemLists::open(std::span<const Rank> ranks, BatchSpan batches) {
 
 void ItemLists::take_departed(Rank rank, Count count, Vector<Run>& taken) {
   List& list = lists_[list_of_[rank]];
+  const auto has_departed = [](const Run& run) { return batch_of(run).departed; };
   Run* const first = list.runs.data() + list.first;
-  // The oldest runs are the ones to leave, as a rule, so the gap is closed from the front.
-  for (Run* run = first; count > 0; ++run) {
-    if (!batch_of(*run).departed) continue;
-    count -= run->occurrences.size();
-    taken.push_back(*run);
-    std::move_backward(list.runs.data() + list.first++, run, run + 1);
+  Run* end = first;
+  for (; count > 0; ++end) {
+    if (!has_departed(*end)) continue;
+    count -= end->occurrences.size();
+    taken.push_back(*end);
   }
+  // The oldest runs are the ones to leave, as a rule, so the gaps are closed from the front.
+  list.first +=
+      std::remove_if(std::reverse_iterator(end), std::reverse_iterator(first), has_departed).base() - first;
   if (4 * list.first < list.runs.size()) return;
   list.runs.erase(list.runs.begin(), list.runs.begin() + std::exchange(list.first, 0));
 }
