@@ -269,7 +269,8 @@ bool Engine::plant_tree(const Task& task, Rank rank, Ceiling& ceiling) {
   constexpr int most_cost = 8;
   const Utility threshold = task.board.threshold();
   const Count support = task.window.sums()[rank].support;
-  if (!slides_are_small_ || support < least_support || tree_bytes_left_ <= 0 || ++ceiling.tree_credit < 0)
+  const int64_t bytes_left = tree_bytes_left_;
+  if (!slides_are_small_ || support < least_support || bytes_left <= 0 || ++ceiling.tree_credit < 0)
     return false;
   // Most of a short row's cost is in fetching it.
   size_t steps = rank / 4 + 12 * size_t{support};
@@ -278,8 +279,8 @@ bool Engine::plant_tree(const Task& task, Rank rank, Ceiling& ceiling) {
   // Each slide costs its share of that again.
   steps =
       static_cast<size_t>(static_cast<double>(steps) * std::min<double>(most_cost, 0.75 / changed_share_));
-  ceiling.tree = ItemTree::grown(
-      task, rank, {threshold - threshold / 5, steps, static_cast<size_t>(tree_bytes_left_.load())});
+  ceiling.tree =
+      ItemTree::grown(task, rank, {threshold - threshold / 5, steps, static_cast<size_t>(bytes_left)});
   ceiling.tree_credit = std::min(ceiling.tree_credit, most_cost) - (ceiling.tree ? most_cost : 8 * most_cost);
   if (!ceiling.tree) return false;
   tree_bytes_left_ -= static_cast<int64_t>(ceiling.tree->bytes());

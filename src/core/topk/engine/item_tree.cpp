@@ -112,7 +112,11 @@ std::unique_ptr<ItemTree> ItemTree::grown(const Task& task, Rank rank, const Lim
 }
 
 void ItemTree::follow(std::span<const Run> runs, int sign) {
-  for_each_row(runs, [&](const Row& row) { add(0, row, sign); });
+  for_each_row(runs, [&](const Row& row) {
+    // A long row may touch every cell.
+    checkpoint();
+    add(0, row, sign);
+  });
 }
 
 bool ItemTree::is_complete(const Task& task) {
