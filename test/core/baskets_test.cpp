@@ -1,11 +1,11 @@
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include "core/baskets/edit.hpp"
 #include "core/baskets/inspector.hpp"
 #include "core/baskets/key_outline.hpp"
 #include "core/baskets/sort_lines.hpp"
 #include "core/support.hpp"
+#include "core/targets.hpp"
 
 namespace itemsets::testing {
 namespace {
@@ -62,41 +62,55 @@ TEST(Baskets, ACollectorIsAQueue) {
   }
 }
 
-TEST(Baskets, EveryVectorVersionSortsLines) {
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    Random random(1);
-    for (const uint32_t size : {0, 1, 2, 15, 16, 17, 64, 255, 1024, 1025}) {
-      for (const int highest : {100, 2'000'000, 2'000'000'000}) {
-        std::vector<ItemId> items(size);
-        std::vector<Utility> utilities(size);
-        for (size_t line = 0; line < size; ++line)
-          utilities[line] = -Utility{items[line] = between(random, 0, highest)};
-        std::vector<ItemId> expected = items;
-        std::ranges::sort(expected);
-        const bool repeats = sort_lines(std::array{0U, size}, items.data(), utilities.data());
-        EXPECT_EQ(items, expected) << hwy::TargetName(target);
-        EXPECT_EQ(repeats, std::ranges::adjacent_find(expected) != expected.end());
-        for (size_t line = 0; line < size; ++line) ASSERT_EQ(utilities[line], -Utility{items[line]});
-      }
-    }
+// Sorted baskets are left alone, so some cases have only those, or one line out of place.
+void check_sorting(Random& random, const std::vector<uint32_t>& starts) {
+  const int highest = std::array{100, (1 << 21) - 1, 2'000'000'000}[random() % 3];
+  std::vector<ItemId> items(starts.back());
+  for (ItemId& item : items) item = chance(random, 1) ? highest : between(random, 0, highest);
+  std::vector<ItemId> expected = items;
+  bool repeats = false;
+  for (size_t basket = 0; basket + 1 < starts.size(); ++basket) {
+    const std::span own(expected.data() + starts[basket], expected.data() + starts[basket + 1]);
+    std::ranges::sort(own);
+    repeats = repeats || std::ranges::adjacent_find(own) != own.end();
   }
-  hwy::SetSupportedTargetsForTest(0);
+  if (chance(random, 40)) {
+    items = expected;
+    const size_t basket = random() % (starts.size() - 1);
+    if (starts[basket + 1] - starts[basket] > 1) std::swap(items[starts[basket]], items[starts[basket] + 1]);
+  }
+  std::vector<Utility> utilities(items.begin(), items.end());
+  EXPECT_EQ(sort_lines(starts, items.data(), utilities.data()), repeats);
+  EXPECT_EQ(items, expected);
+  EXPECT_TRUE(std::ranges::equal(utilities, expected));
+}
+
+TEST(Baskets, EveryVectorVersionSortsLines) {
+  on_each_target([] {
+    Random random(1);
+    for (const uint32_t size : {0, 1, 2, 15, 16, 17, 64, 255, 1024, 1025})
+      for (int turn = 0; turn < 8; ++turn) check_sorting(random, {0, size});
+    for (int turn = 0; turn < cases(60); ++turn) {
+      const int longest = std::array{2, 2, 20, 70, 1100}[turn % 5];
+      std::vector<uint32_t> starts{0};
+      for (int left = between(random, 1, 4000 / longest); left > 0; --left)
+        starts.push_back(starts.back() + (chance(random, 20) ? 0 : between(random, 1, longest)));
+      check_sorting(random, starts);
+    }
+  });
 }
 
 TEST(Baskets, EveryVectorVersionSumsMagnitudes) {
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
+  on_each_target([] {
     Random random(1);
     std::vector<Utility> utilities;
     for (Utility expected = 0; utilities.size() < 70; expected += std::abs(utilities.back())) {
-      EXPECT_EQ(turnover_of(utilities), expected) << hwy::TargetName(target);
+      EXPECT_EQ(turnover_of(utilities), expected);
       utilities.push_back(static_cast<Utility>(random()) >> between(random, 12, 63));
     }
     utilities[3] = utilities[4] = INT64_MIN;
-    EXPECT_EQ(turnover_of(utilities), turnover_limit) << hwy::TargetName(target);
-  }
-  hwy::SetSupportedTargetsForTest(0);
+    EXPECT_EQ(turnover_of(utilities), turnover_limit);
+  });
 }
 
 TEST(Names, NumericsAscendByValueAndTextByBytes) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <memory_resource>
 #include <random>
@@ -13,6 +14,12 @@
 #include "core/runtime/threads.hpp"
 
 namespace itemsets::testing {
+
+// THOROUGH=1 runs twenty times as many cases.
+inline int cases(int quick) {
+  const char* thorough = std::getenv("THOROUGH");
+  return thorough != nullptr && *thorough == '1' ? 20 * quick : quick;
+}
 
 using Random = std::mt19937_64;
 

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <array>
 #include <thread>
 
 #include "core/support.hpp"
@@ -50,6 +51,53 @@ TEST(Threads, AnInterruptIsServedWithTheHelpersParked) {
   };
   EXPECT_EQ(error_of([&] { parallel_for(3, task, many_steps); }), ErrorKind::invalid_argument);
   EXPECT_EQ(services, 5);
+  host = before;
+}
+
+// A loop in which each of three workers takes one task, and calls `then`. Returns their threads.
+template <class Then>
+std::array<std::thread::id, 3> meet(const Then& then) {
+  std::array<std::thread::id, 3> threads;
+  std::atomic<size_t> present{0};
+  const auto task = [&](unsigned worker, size_t /*index*/) {
+    threads[worker] = std::this_thread::get_id();
+    for (++present; present < threads.size(); checkpoint()) std::this_thread::yield();
+    then(worker);
+  };
+  parallel_for(threads.size(), task, many_steps);
+  return threads;
+}
+
+TEST(Threads, KeptThreadsServeLoopAfterLoopThroughFailuresAndInterrupts) {
+  const auto cancel = [] {
+    pending = 0;
+    throw Error(ErrorKind::invalid_argument, "cancelled");
+  };
+  pending = 0;
+  const Host before = std::exchange(host, {&pending, cancel, 3});
+  const auto wait_for_the_end = [] {
+    for (;; checkpoint()) std::this_thread::yield();
+  };
+  {
+    const KeptThreads kept;
+    const auto first = meet([](unsigned /*worker*/) {});
+    for (unsigned turn = 0; turn < 9; ++turn) {
+      const auto fail = [&](unsigned worker) { worker == turn % 3 ? throw_overflow() : wait_for_the_end(); };
+      EXPECT_EQ(error_of([&] { meet(fail); }), ErrorKind::overflow);
+      const auto interrupt = [&](unsigned worker) {
+        if (worker == turn % 3) pending = 1;
+        wait_for_the_end();
+      };
+      EXPECT_EQ(error_of([&] { meet(interrupt); }), ErrorKind::invalid_argument);
+      // Between loops, and for so long that the helpers go to sleep.
+      pending = 1;
+      EXPECT_EQ(error_of([] { checkpoint(); }), ErrorKind::invalid_argument);
+      std::this_thread::sleep_for(std::chrono::milliseconds(turn % 3));
+      EXPECT_TRUE(has_helpers());
+      EXPECT_EQ(meet([](unsigned /*worker*/) {}), first);
+    }
+  }
+  EXPECT_FALSE(has_helpers());
   host = before;
 }
 

@@ -1,61 +1,12 @@
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
-#include "core/top_k_reference.hpp"
+#include "core/targets.hpp"
+#include "core/top_k_support.hpp"
 
 namespace itemsets::testing {
 namespace {
 
 constexpr std::array all_algorithms{Algorithm::engine, Algorithm::vert_ds, Algorithm::vert_naive};
-
-// THOROUGH=1 runs twenty times as many cases.
-int cases(int quick) {
-  const char* thorough = std::getenv("THOROUGH");
-  return thorough != nullptr && *thorough == '1' ? 20 * quick : quick;
-}
-
-Scope sized(uint32_t min_size, uint32_t max_size) { return {Algorithm::engine, min_size, max_size, {}, {}}; }
-
-Scope random_scope(Random& random, int items) {
-  Scope scope;
-  if (chance(random, 40)) scope.min_size = between(random, 1, 4);
-  if (chance(random, 40)) scope.max_size = scope.min_size + between(random, 0, 3);
-  while (chance(random, 20)) scope.containing.push_back(std::to_string(between(random, 0, items)));
-  while (chance(random, 20)) scope.excluding.push_back(std::to_string(between(random, 0, items)));
-  return scope;
-}
-
-Goal random_goal(Random& random) {
-  Goal goal;
-  goal.k = chance(random, 5) ? no_count_limit : between(random, 0, chance(random, 70) ? 8 : 60);
-  if (chance(random, 30)) goal.min_support = between(random, 1, 5);
-  if (chance(random, 20)) goal.min_utility = between(random, 1, 200);
-  goal.closed = chance(random, 25);
-  goal.with_ties = chance(random, 25);
-  return goal;
-}
-
-std::vector<Found> mined(Miner& miner, const std::vector<Lines>& parts, const Scope& scope,
-                         const Goal& goal) {
-  const Bytes bytes = value_of(parts);
-  miner.load(Value(bytes), scope);
-  return found_in(miner.search(goal));
-}
-
-std::vector<Found> mined(const Lines& lines, const Scope& scope, const Goal& goal) {
-  Miner miner;
-  return mined(miner, {lines}, scope, goal);
-}
-
-// Mostly short baskets from a catalogue too wide for a dense table.
-Lines wide_lines(Random& random, const Shop& shop, int baskets, int first_basket, int longest) {
-  Lines lines;
-  for (int basket = first_basket; basket < first_basket + baskets; ++basket)
-    for (int line = between(random, 1, chance(random, 20) ? longest : 5); line > 0; --line)
-      lines.push_back({basket, between(random, 0, between(random, 0, shop.items)),
-                       between(random, shop.lowest_utility, shop.highest_utility)});
-  return lines;
-}
 
 TEST(TopK, MatchesBruteForceHoweverTheLinesAreOrderedAndSplit) {
   for (int seed = 0; seed < cases(600); ++seed) {
@@ -94,15 +45,6 @@ void check_slides(Random& random, Scope scope, size_t window_size, const NextBat
     if (chance(random, 5)) scope.min_size = between(random, 1, std::min(scope.max_size, 3U));
     ASSERT_EQ(mined(miner, window, scope, goal), expected(joined(window), scope, goal)) << "step " << step;
   }
-}
-
-std::vector<Found> by_brute_force(const Lines& lines, const Scope& scope, const Goal& goal) {
-  return BruteForce(lines, scope, goal).found();
-}
-
-std::vector<Found> by_published_search(const Lines& lines, Scope scope, const Goal& goal) {
-  scope.algorithm = Algorithm::vert_naive;
-  return mined(lines, scope, goal);
 }
 
 TEST(TopK, SlidesMatchBruteForce) {
@@ -180,11 +122,7 @@ TEST(TopK, EveryVectorVersionMatchesThePublishedSearch) {
     Goal goal = random_goal(random);
     goal.k = between(random, 1, 50);
     const auto expected = by_published_search(lines, scope, goal);
-    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-      hwy::SetSupportedTargetsForTest(target);
-      EXPECT_EQ(mined(lines, scope, goal), expected) << "seed " << seed << ", " << hwy::TargetName(target);
-    }
-    hwy::SetSupportedTargetsForTest(0);
+    on_each_target([&] { EXPECT_EQ(mined(lines, scope, goal), expected) << "seed " << seed; });
   }
 }
 
@@ -260,6 +198,15 @@ TEST(TopK, UtilitiesNearTheLimitAreExact) {
     const Scope scope = random_scope(random, 8);
     const Goal goal = random_goal(random);
     ASSERT_EQ(mined(lines, scope, goal), by_brute_force(lines, scope, goal)) << "seed " << seed;
+  }
+}
+
+TEST(TopK, AReturnNearTheLimitAmongCommonItemsOverflowsNoBound) {
+  for (int items = 10; items <= 18; ++items) {
+    Lines lines{{0, 0, -turnover_limit / 10 * 9}, {1, 0, 1}, {2, 0, 1}};
+    for (int item = 1; item <= items; ++item)
+      for (const int basket : {0, 1 + item % 2}) lines.push_back({basket, item, item});
+    ASSERT_EQ(mined(lines, {}, {.k = 3}), by_published_search(lines, {}, {.k = 3})) << items << " items";
   }
 }
 
