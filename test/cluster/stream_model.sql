@@ -50,19 +50,7 @@ CREATE VIEW ever_truth AS
 
 CREATE TABLE day_lengths (hours numeric);
 
-CREATE FUNCTION pick(low int, high int) RETURNS int RETURN low + floor(random() * (high - low + 1))::int;
-
-CREATE PROCEDURE assert_same(shown text, expected text) LANGUAGE plpgsql AS $$
-DECLARE
-  difference text;
-BEGIN
-  EXECUTE format('WITH found AS (%s), expected AS (%s)
-                  SELECT string_agg(d, E''\n'') FROM (
-                    SELECT ''extra '' || e::text FROM (TABLE found EXCEPT ALL TABLE expected) e UNION ALL
-                    SELECT ''missing '' || m::text FROM (TABLE expected EXCEPT ALL TABLE found) m) d(d)',
-                 shown, expected) INTO difference;
-  IF difference IS NOT NULL THEN RAISE E'%:\n%', shown, difference; END IF;
-END $$;
+\ir stream_checks.sql
 
 CREATE PROCEDURE compare(stream text) LANGUAGE plpgsql AS $$
 DECLARE
