@@ -130,6 +130,31 @@ SELECT itemsets.refresh('n');
 DELETE FROM numbered WHERE basket IN (3, 5, 6);
 SELECT itemset, utility, support FROM n_top_k;
 
+-- A stored answer that was damaged is an error, and a rebuild mends it.
+UPDATE itemsets.stream_answers SET top_k[1].itemset = NULL WHERE group_key IS NULL;
+\c
+SELECT itemset FROM n_top_k;
+SELECT itemsets.rebuild('n');
+SELECT itemset, utility, support FROM n_top_k;
+SELECT itemsets._details(NULL, NULL, NULL, NULL, NULL, NULL);
+
+-- A failed concurrent build leaves an empty, invalid index, which is the older one after the next REINDEX.
+INSERT INTO sales VALUES ('C5', 'tea', 500, 5, 1);
+INSERT INTO sales VALUES ('C6', 'jam', 700, 5, 2);
+\set VERBOSITY sqlstate
+CREATE UNIQUE INDEX CONCURRENTLY failed_log ON itemsets.stream_log (id);
+CREATE UNIQUE INDEX CONCURRENTLY failed_batches ON itemsets.stream_batches (id);
+CREATE UNIQUE INDEX CONCURRENTLY failed_answers ON itemsets.stream_answers (id);
+\set VERBOSITY default
+REINDEX INDEX CONCURRENTLY itemsets.stream_log_id_idx;
+REINDEX INDEX CONCURRENTLY itemsets.stream_batches_pkey;
+REINDEX INDEX CONCURRENTLY itemsets.stream_answers_id_frozen_last_batch_idx;
+TABLE all_differences;
+SELECT itemsets.refresh('s');
+TABLE all_differences;
+DROP INDEX itemsets.failed_log, itemsets.failed_batches, itemsets.failed_answers;
+
+SET client_min_messages = warning;
 DROP TABLE sales, numbered CASCADE;
 DROP VIEW goods, rewritten, all_differences, top_k_differences;
 DROP ROUTINE sell, differences, reusing;

@@ -60,6 +60,10 @@ SELECT count(*) FROM itemsets._read(:id, gen_random_uuid(), 'top_k') r(a int);
 SELECT itemsets._ask('secret', jsonb_build_object('id', :id), NULL::uuid), itemsets._measure(:id, 'stored_bytes');
 SELECT itemsets._changed_keys(:id, 1);
 SELECT itemsets._command_as(10, '', 'SELECT 1');
+SELECT itemsets._joined(:id, ARRAY[(1, NULL, 0, 0, false, 1, NULL)::itemsets._batch]);
+SELECT itemsets._with_previous('{}', '{}');
+SELECT itemsets._details(NULL, '', NULL, 1, NULL, NULL);
+SELECT itemsets._ranked_top_k(NULL, 1, 1, NULL, 1, NULL, NULL, NULL, NULL, false, false, NULL, NULL, NULL);
 
 -- Expressions run as the owner, whoever reads or refreshes. A view over a view passes on just what it shows.
 SET ROLE regress_manager;

@@ -51,8 +51,16 @@ inline Oid key_file(StreamId stream) {
   return file;
 }
 
-// Each of the extension's tables has one index, which begins with the stream's id.
-inline Oid only_index(Relation table) { return linitial_oid(RelationGetIndexList(table)); }
+// Each of the extension's tables has one index, which begins with the stream's id. An interrupted REINDEX
+// CONCURRENTLY leaves an invalid copy beside it, which lacks rows.
+inline SysScanDesc begin_scan(Relation table, Snapshot snapshot, int key_count, ScanKey keys) {
+  List* indexes = RelationGetIndexList(table);
+  Oid index = InvalidOid;
+  for (int at = 0; at < list_length(indexes) && !OidIsValid(index); ++at)
+    if (get_index_isvalid(list_nth_oid(indexes, at))) index = list_nth_oid(indexes, at);
+  list_free(indexes);
+  return systable_beginscan(table, index, OidIsValid(index), snapshot, key_count, keys);
+}
 
 inline ScanKeyData stream_key(StreamId stream) {
   ScanKeyData key;

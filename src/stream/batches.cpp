@@ -27,15 +27,12 @@ struct PlacedBatch {
 class StoredBatches {
  public:
   explicit StoredBatches(StreamId stream)
-      : stream_(stream),
-        table_(table_open(own_relation("stream_batches"), AccessShareLock)),
-        index_(only_index(table_)) {}
+      : stream_(stream), table_(table_open(own_relation("stream_batches"), AccessShareLock)) {}
 
   ByteSpan bytes_of(Datum batch_id) const {
     std::array<ScanKeyData, 2> keys = {stream_key(stream_)};
     ScanKeyInit(&keys[1], 2, BTEqualStrategyNumber, F_INT8EQ, batch_id);
-    SysScanDesc scan =
-        systable_beginscan(table_, index_, true, GetActiveSnapshot(), keys.size(), keys.data());
+    SysScanDesc scan = begin_scan(table_, GetActiveSnapshot(), keys.size(), keys.data());
     HeapTuple tuple = systable_getnext(scan);
     if (tuple == nullptr) elog(ERROR, "a stream's stored batch is missing");
     const Datum stored = Row{tuple, RelationGetDescr(table_)}["baskets"];
@@ -49,7 +46,6 @@ class StoredBatches {
  private:
   StreamId stream_;
   Relation table_;
-  Oid index_;
 };
 
 }  // namespace

@@ -103,7 +103,7 @@ void scan_log(StreamId stream, const Visit& visit) {
   SnapshotData not_dead = {};
   InitNonVacuumableSnapshot(not_dead, GlobalVisTestFor(log));
   ScanKeyData key = stream_key(stream);
-  SysScanDesc scan = systable_beginscan(log, only_index(log), true, &not_dead, 1, &key);
+  SysScanDesc scan = begin_scan(log, &not_dead, 1, &key);
   while (HeapTuple row = systable_getnext(scan)) {
     CHECK_FOR_INTERRUPTS();
     if (!table_tuple_satisfies_snapshot(log, scan->slot, GetActiveSnapshot())) continue;

@@ -67,7 +67,8 @@ SQL_FUNCTION(itemsets_details) {
   require_engine(fcinfo);
   const ByteSpan bytes =
       PG_ARGISNULL(kBaskets) ? ByteSpan(&format_version, 1) : pg::bytes_of(PG_GETARG_DATUM(kBaskets));
-  const std::string_view series = as_text(pg::bytes_of(PG_GETARG_DATUM(kSeries)));
+  const std::string_view series =
+      PG_ARGISNULL(kSeries) ? "" : as_text(pg::bytes_of(PG_GETARG_DATUM(kSeries)));
   const bool wants_splits = !PG_ARGISNULL(kTopK);
   const bool wants_stats = !PG_ARGISNULL(kStatsMinSupport);
   const bool wants_events = wants_stats && !PG_ARGISNULL(kEventsThreshold);

@@ -68,6 +68,15 @@ void read_itemset(std::string_view itemset, const Put& put, const Next& next) {
   }
 }
 
+// Backend code.
+pg::Row columns_of(const Row& ranked) {
+  pg::Row row;
+  heap_deform_tuple(ranked.tuple, ranked.type, row.values, row.nulls);
+  if (row.nulls[kRank] || row.nulls[kItemset] || row.nulls[kUtility] || row.nulls[kSupport])
+    ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("a stream's stored answer is damaged"));
+  return row;
+}
+
 std::string_view itemset_of(const Listed& listed) { return text_of(listed.itemset); }
 
 }  // namespace
@@ -76,8 +85,7 @@ std::span<Listed> listed_in(ArrayType* list) {
   auto* listed = static_cast<Listed*>(palloc(element_count(list) * sizeof(Listed)));
   size_t count = 0;
   for_each_element(list, [&](const Row& element) {
-    pg::Row row;
-    heap_deform_tuple(element.tuple, element.type, row.values, row.nulls);
+    const pg::Row row = columns_of(element);
     listed[count++] = {row.values[kRank], row.values[kItemset], row.values[kUtility], row.values[kSupport]};
   });
   return {listed, count};
@@ -124,8 +132,7 @@ SQL_FUNCTION(itemsets_with_previous) {
   });
   RowArray result("_ranked", element_count(list));
   for_each_element(list, [&](const Row& element) {
-    pg::Row row;
-    heap_deform_tuple(element.tuple, element.type, row.values, row.nulls);
+    pg::Row row = columns_of(element);
     const std::string_view itemset = text_of(row.values[kItemset]);
     const auto found = std::ranges::lower_bound(previous, itemset, {}, itemset_of);
     row.nulls[kPreviousRank] = found == previous.end() || itemset_of(*found) != itemset;

@@ -27,8 +27,7 @@ void scan_rows(const char* table_name, StreamId stream, bool only_unfrozen, cons
   Relation table = table_open(own_relation(table_name), AccessShareLock);
   std::array<ScanKeyData, 2> keys = {stream_key(stream)};
   ScanKeyInit(&keys[1], 2, BTEqualStrategyNumber, F_BOOLEQ, BoolGetDatum(false));
-  SysScanDesc scan = systable_beginscan(table, only_index(table), true, GetActiveSnapshot(),
-                                        only_unfrozen ? 2 : 1, keys.data());
+  SysScanDesc scan = begin_scan(table, GetActiveSnapshot(), only_unfrozen ? 2 : 1, keys.data());
   while (HeapTuple tuple = systable_getnext(scan)) visit(Row{tuple, RelationGetDescr(table)});
   systable_endscan(scan);
   table_close(table, AccessShareLock);
