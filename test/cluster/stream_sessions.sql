@@ -28,16 +28,17 @@ BEGIN
                    'ROW(receipt, load)');
   item := one_of('sku', 'sku::text', 'sku / 2.0', $q$CASE WHEN sku > 2 THEN repeat('a,"\', sku) ELSE sku::text END$q$);
   group_by := one_of('store', NULL);
-  window_size := one_of('1', '3', '40', 'NULL');
+  window_size := one_of('1', '10', '10', '10', '40', 'NULL');
   constraints := concat_ws(', ',
     one_of('k => 1', 'k => 4', 'k => 15', 'k => 60', 'k => 3000', 'k => NULL, min_utility => 7.5'),
     one_of('with_ties => true', NULL), one_of('min_size => 2', NULL), one_of('max_size => 2', NULL, NULL),
     one_of('min_support => 3', 'min_support_share => 0.02', NULL, NULL, NULL, NULL),
     one_of($q$containing => '{1}'$q$, $q$excluding => '{0, -1}'$q$, NULL, NULL),
     CASE pick(1, 10) WHEN 1 THEN 'closed => true' END);
-  CALL sell(first_receipt, 4, 1);
-  CALL sell(first_receipt + 4, 500, 2);
-  CALL sell(first_receipt + 504, 40, 3);
+  -- The first batches are small enough to leave without the window being mined.
+  FOR load IN 1..10 LOOP
+    CALL sell(first_receipt + 100 * (load - 1), CASE WHEN load <= 4 THEN 3 ELSE 90 END, load);
+  END LOOP;
   EXECUTE format($q$SELECT itemsets.create_stream('s', 'sales', %L, %L, 'amount', 'load', window_size => %s,
                     group_by => %L, keep_history => 2, refresh => 'manual', %s), itemsets.refresh('s')$q$,
                  basket, item, window_size, group_by, constraints);
@@ -56,7 +57,7 @@ BEGIN
   PERFORM setseed(1.0 / (seed * 100 + step));
   SELECT max(receipt), 0, 0, max(load) INTO newest FROM sales;
   SELECT * INTO old FROM sales ORDER BY random() LIMIT 1;
-  CASE pick(1, 12)
+  CASE pick(1, 14)
   WHEN 1, 2 THEN CALL sell(newest.receipt + 1, pick(1, 4), newest.load);
   WHEN 3, 4 THEN CALL sell(newest.receipt + pick(1, 50), pick(1, 4), newest.load + 1);
   WHEN 5 THEN UPDATE sales SET amount = amount + pick(-40, 40) WHERE receipt = old.receipt;
@@ -66,7 +67,10 @@ BEGIN
   WHEN 9 THEN UPDATE sales SET store = pick(0, 3) WHERE receipt = old.receipt;
   WHEN 10 THEN UPDATE sales SET load = newest.load WHERE receipt = old.receipt AND (sku > 3 OR step % 2 = 0);
   WHEN 11 THEN INSERT INTO sales VALUES (old.receipt, pick(1, 30), -3, old.load, old.store), (NULL, 1, 1, old.load, 0);
-  ELSE DELETE FROM sales WHERE load = newest.load AND load > 3;
+  WHEN 12, 13 THEN  -- A large sale makes leaders, which fall when the next one takes its place.
+    DELETE FROM sales WHERE amount = 90;
+    UPDATE sales SET amount = 90 WHERE receipt = old.receipt;
+  ELSE DELETE FROM sales WHERE load = newest.load AND load > 10;
   END CASE;
 END $$;
 
