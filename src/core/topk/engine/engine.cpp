@@ -205,7 +205,8 @@ void Engine::search_item_by_item(const Task& task, Rank first) {
   const Utility threshold = task.board.threshold();
   Vector<uint32_t> lists;
   size_t lines = 0;
-  for (uint32_t list = 0; list < ranks.size(); ++list) {
+  // Where ceilings are about equal this order stands, and a huge basket's last item finds its best itemsets.
+  for (uint32_t list = ranks.size(); list-- > 0;) {
     if (ceilings_[list].highest() < threshold || ranks[list] < first) continue;
     const Count support = task.window.sums()[ranks[list]].support;
     if (support < task.goal.min_support) continue;
