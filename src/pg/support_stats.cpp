@@ -8,8 +8,9 @@
 
 namespace itemsets::pg {
 
-closed::Statistics KeptTracker::statistics(ByteSpan value, uint64_t min_support, const Batch* decoded) {
-  const MemoryLimit limit(max_memory_bytes(), held);
+closed::Statistics KeptTracker::statistics(ByteSpan value, uint64_t min_support, const Batch* decoded,
+                                           size_t decoded_bytes) {
+  const MemoryLimit limit(max_memory_bytes() - std::min(decoded_bytes, max_memory_bytes()), held);
   return tracker.statistics(value, {min_support, static_cast<uint64_t>(settings.exact_closed_limit)},
                             decoded);
 }

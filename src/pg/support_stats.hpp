@@ -9,8 +9,10 @@ namespace itemsets::pg {
 
 // A memory of the window before.
 struct KeptTracker {
-  // Under the current settings. Runs inside guard(), but outside any memory limit.
-  closed::Statistics statistics(ByteSpan value, uint64_t min_support, const Batch* decoded = nullptr);
+  // Under the current settings. Runs inside guard(), but outside any memory limit. A value that the
+  // caller has decoded, in `decoded_bytes`, counts against the tracker's.
+  closed::Statistics statistics(ByteSpan value, uint64_t min_support, const Batch* decoded = nullptr,
+                                size_t decoded_bytes = 0);
 
   closed::SupportTracker tracker;
   size_t held = 0;  // bytes

@@ -88,7 +88,7 @@ SQL_FUNCTION(itemsets_details) {
     Datum events = 0;
     if (wants_stats) {
       const closed::Statistics statistics =
-          pg::process_tracker_for(series).statistics(bytes, listing.min_support, &batch);
+          pg::process_tracker_for(series).statistics(bytes, listing.min_support, &batch, held);
       stats = statistics_array(statistics, batch);
       const EventThreshold reached{(statistics.*threshold).support, statistics.exact};
       if (wants_events) events = limited([&] { return events_of(batch, reached, listing); });
