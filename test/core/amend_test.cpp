@@ -15,7 +15,7 @@ Bytes value_in_units(const std::vector<Lines>& parts) {
   return bytes;
 }
 
-Answer mined(const Bytes& bytes, const Scope& scope, Goal goal) {
+Answer answer_of(const Bytes& bytes, const Scope& scope, Goal goal) {
   const Value value(bytes);
   goal.min_utility = std::max<Utility>((goal.min_utility - 1) * powers_of_ten[value.decimals()], 1);
   Miner miner;
@@ -52,7 +52,7 @@ TEST(Amend, GivesTheMinersAnswerOrNone) {
     if (chance(random, 15)) scope.excluding = {"0"};
     Goal goal{static_cast<uint64_t>(between(random, 1, 20)), static_cast<uint64_t>(between(random, 1, 3)),
               chance(random, 20) ? between(random, 2, 50) : 1, chance(random, 5), chance(random, 30)};
-    Answer before = mined(value_in_units(parts), scope, goal);
+    Answer before = answer_of(value_in_units(parts), scope, goal);
 
     const Bytes gone = value_in_units({parts[0], parts[1]});
     change(random, shop, parts[0]);
@@ -63,7 +63,7 @@ TEST(Amend, GivesTheMinersAnswerOrNone) {
     const Utility unit = powers_of_ten[before.decimals];
     for (Itemset& itemset : before.itemsets)
       itemset.utility = (itemset.utility * powers_of_ten[window.decimals()] + unit - 1) / unit;
-    const Answer expected = mined(bytes, scope, goal);
+    const Answer expected = answer_of(bytes, scope, goal);
     goal.min_utility = std::max<Utility>((goal.min_utility - 1) * powers_of_ten[window.decimals()], 1);
     const std::optional<Answer> answer = amended({before, Value(gone), Value(come)}, window, scope, goal);
     if (!answer) continue;

@@ -15,7 +15,8 @@ class Stream {
         staples_(chance(random, 40) ? between(random, 2, 30) : 0),
         most_baskets_(chance(random, 30) ? 1 : between(random, 2, 25)),
         drift_(chance(random, 40) ? between(random, 1, 6) : 0),
-        unit_(chance(random, 15) ? turnover_limit / 20'000'000 + 1 : 1) {
+        unit_(chance(random, 15) ? turnover_limit / 20'000'000 + 1 : 1),
+        key_step_(chance(random, 30) ? 400'000 : 1) {
     shop_.items = between(random, 10, chance(random, 50) ? 40 : 700);
   }
 
@@ -32,7 +33,7 @@ class Stream {
                         baskets, first_basket_))
         lines.push_back({line.basket, -1 - line.item, line.utility});
     const Utility factor = chance(random_, 5) ? 10 * unit_ : unit_;
-    for (Line& line : lines) line.utility *= factor;
+    for (Line& line : lines) line = {line.basket * key_step_ % 1'000'003, line.item, line.utility * factor};
     first_basket_ += baskets;
     return lines;
   }
@@ -44,6 +45,7 @@ class Stream {
   int most_baskets_;
   int drift_;
   Utility unit_;
+  int64_t key_step_;  // a large one mingles the keys of the batches
   int first_basket_ = 0;
   int first_item_ = 0;
 };
@@ -76,7 +78,8 @@ void follow_a_stream(int seed) {
     }
     if (chance(random, 3)) scope.min_size = between(random, 1, std::min(scope.max_size, 3U));
     if (chance(random, 10)) scope.containing = random_scope(random, 20).containing;
-    const Bytes bytes = value_of(window);
+    // The batches that earn ten times as much then have a decimal place less.
+    const Bytes bytes = value_of(window, 1);
     miner.load(Value(bytes), scope);
     if (chance(random, 5)) continue;
     Miner published;
@@ -97,9 +100,9 @@ TEST(Slides, ThreadsDoNotChangeTheAnswers) {
     std::vector<Lines> window;
     Miner team;
     const Goal goal{.k = 100};
-    for (int step = 0; step < 10; ++step) {
+    for (int step = 0; step < 8; ++step) {
       window.push_back(seed % 2 == 0 ? wide_lines(random, {900, 0, -2, 9}, 2000, 2000 * step, 12)
-                                     : random_lines(random, {14, 60, -1, 9}, 1000, 2000 * step));
+                                     : random_lines(random, {14, 70, -1, 9}, 4500, 5000 * step));
       if (window.size() < 6) continue;
       const Bytes bytes = value_of(window);
       window.erase(window.begin());

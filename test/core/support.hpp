@@ -75,10 +75,10 @@ inline Batch batch_of(const Lines& lines, int decimals = 0) {
 }
 
 // A value with a segment for each part that has lines.
-inline Bytes value_of(const std::vector<Lines>& parts) {
+inline Bytes value_of(const std::vector<Lines>& parts, int decimals = 0) {
   Bytes bytes{format_version};
   for (const Lines& part : parts)
-    if (!part.empty()) write_plain_segment(batch_of(part), bytes);
+    if (!part.empty()) write_plain_segment(batch_of(part, decimals), bytes);
   return bytes;
 }
 

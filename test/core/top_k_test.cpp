@@ -98,6 +98,20 @@ TEST(TopK, LongBasketsMatchThePublishedSearch) {
   }
 }
 
+TEST(TopK, ABundleAmongHundredsOfRareItemsMatchesThePublishedSearch) {
+  for (int seed = 0; seed < cases(20); ++seed) {
+    Random random(seed);
+    constexpr int baskets = 150;
+    Lines lines = wide_lines(random, {between(random, 150, 900), 0, -3, 20}, baskets, 0, 8);
+    for (int basket = 0; basket < baskets; ++basket)
+      for (const int item : {-1, -2, -3}) lines.push_back({basket, item, between(random, 0, -50 * item)});
+    Scope scope = sized(between(random, 1, 4), chance(random, 50) ? 5 : no_size_limit);
+    scope.containing = {"-1"};
+    const Goal goal{.k = static_cast<uint64_t>(between(random, 300, 1500)), .closed = chance(random, 50)};
+    ASSERT_EQ(mined(lines, scope, goal), by_published_search(lines, scope, goal)) << "seed " << seed;
+  }
+}
+
 TEST(TopK, ItemsSoldOnlyOnceMatchThePublishedSearch) {
   for (int seed = 0; seed < cases(40); ++seed) {
     Random random(seed);
