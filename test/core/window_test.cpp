@@ -76,6 +76,21 @@ TEST(Window, ListsOpenedAtAnyTimeHoldEveryLineOfTheirItems) {
   }
 }
 
+TEST(Window, WeightsAreOrderedWithinAPercentAndACrowdOfThemExactly) {
+  Random random(1);
+  constexpr Utility crowded = 1 << 20;
+  Vector<Utility> weights(10'000);
+  for (Utility& weight : weights)
+    weight = chance(random, 50) ? crowded + between(random, 0, 100) : between(random, 0, crowded / 2);
+  Vector<uint32_t> order = heaviest_first(weights);
+  for (size_t at = 1; at < order.size(); ++at) {
+    const Utility before = weights[order[at - 1]];
+    ASSERT_LE(weights[order[at]], before + (before < crowded ? before / 100 : 0));
+  }
+  std::ranges::sort(order);
+  EXPECT_EQ(std::unique(order.begin(), order.end()) - order.begin(), std::ssize(weights));
+}
+
 // The itemsets of two or more items that end with the last rank, and have at least some utility.
 class LastItem {
  public:

@@ -29,19 +29,28 @@ Vector<double> leading_shares(std::span<const Utility> supports, std::span<const
 
 Vector<uint32_t> heaviest_first(std::span<const Utility> weights) {
   constexpr size_t long_list = 256;
+  constexpr size_t crowd = 2048;
+  const auto is_heavier = [&](uint32_t left, uint32_t right) {
+    checkpoint();
+    return weights[left] != weights[right] ? weights[left] > weights[right] : left < right;
+  };
   if (weights.size() < long_list) {
     Vector<uint32_t> places(weights.size());
     std::iota(places.begin(), places.end(), 0);
-    std::ranges::sort(places, [&](uint32_t left, uint32_t right) {
-      return weights[left] != weights[right] ? weights[left] > weights[right] : left < right;
-    });
+    std::ranges::sort(places, is_heavier);
     return places;
   }
   const uint32_t top = grade_of(std::ranges::max(weights));
   const auto for_each_weight = [&](const auto& add) {
     for (uint32_t place = 0; place < weights.size(); ++place) add(top - grade_of(weights[place]), place);
   };
-  return grouped(top - grade_of(0) + 1, for_each_weight).members;
+  Lists grades = grouped(top - grade_of(0) + 1, for_each_weight);
+  // The items of a huge basket all weigh about the same, and the little by which they differ is what matters.
+  for (size_t grade = 0; weights.size() >= crowd && grade < grades.size(); ++grade) {
+    const auto own = std::span(grades.members).subspan(grades.starts[grade], grades[grade].size());
+    if (own.size() >= crowd && !std::ranges::is_sorted(own, is_heavier)) std::ranges::sort(own, is_heavier);
+  }
+  return std::move(grades.members);
 }
 
 Vector<Utility> estimate_twu(BatchSpan batches, size_t item_count) {

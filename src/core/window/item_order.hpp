@@ -5,7 +5,8 @@
 
 namespace itemsets {
 
-// The places of the weights, from the highest down. A long list is sorted only to within a percent.
+// The places of the weights, from the highest down. A long list is sorted only to within a percent,
+// except where thousands lie so close.
 Vector<uint32_t> heaviest_first(std::span<const Utility> weights);
 
 // For each item, in proportion, the total positive utility of the baskets that hold it: its TWU. A large
