@@ -148,7 +148,7 @@ Batch decode(const Segment& segment) {
   require_intact(hash_bytes(content.data(), content.size()) == segment.fingerprint,
                  "a checksum does not match");
   Batch batch = read_payload(segment);
-  run_both([&] { check_baskets(batch); }, [&] { check_utilities(batch, segment); }, segment.line_count);
+  run_both([&] { check_utilities(batch, segment); }, [&] { check_baskets(batch); }, segment.line_count);
   return batch;
 }
 

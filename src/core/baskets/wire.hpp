@@ -7,6 +7,7 @@
 #include <span>
 
 #include "core/baskets/names.hpp"
+#include "core/runtime/threads.hpp"
 
 namespace itemsets {
 
@@ -145,10 +146,10 @@ class Reader {
       return values;
     }
     with_width(width, [&]<class Stored>(Stored offset) {
-      for (size_t index = 0; index < count; ++index) {
+      for_each_step(count, [&](size_t index) {
         std::memcpy(&offset, from + index * sizeof offset, sizeof offset);
         to[index] = static_cast<T>(base + offset);
-      }
+      });
     });
     return values;
   }

@@ -52,15 +52,20 @@ Vector<ItemId> MemberTree::items_of(uint32_t index) const {
   const Member& member = members_[index];
   const Family& family = *member.family;
   if (member.position == none) return family.base;
-  Vector<ItemId> chosen;
-  chosen.reserve(member.score.size - family.base.size());
-  for (uint32_t position = 0; position < member.moving; ++position)
-    chosen.push_back(family.options[position].item);
-  for (uint32_t at = index; at != none; at = members_[at].fixed)
-    chosen.push_back(family.options[members_[at].position].item);
-  std::ranges::sort(chosen);
+  // The options are sorted behind the place of the base, and merged forward into the whole.
   Vector<ItemId> items(member.score.size);
-  std::ranges::merge(family.base, chosen, items.begin());
+  const auto chosen = items.begin() + std::ssize(family.base);
+  auto next = chosen;
+  for (uint32_t position = 0; position < member.moving; ++position) *next++ = family.options[position].item;
+  for (uint32_t at = index; at != none; at = members_[at].fixed)
+    *next++ = family.options[members_[at].position].item;
+  std::sort(chosen, items.end());
+  auto option = chosen;
+  next = items.begin();
+  for (const ItemId item : family.base) {
+    while (option != items.end() && *option < item) *next++ = *option++;
+    *next++ = item;
+  }
   return items;
 }
 

@@ -11,19 +11,26 @@ namespace {
 // Up to this k, the scores are kept in order.
 constexpr uint64_t small_k = 32;
 
-// Calls take(member) in the order of is_worse until it returns false. The tree starts with the best members.
-template <class IsWorse, class Take>
-void list_members(MemberTree& tree, Vector<uint32_t>& frontier, const IsWorse& is_worse, const Take& take) {
+// Calls take(member) in result order until it returns false. The tree starts with the best members, and
+// loses_tie(one, other) orders those of equal score.
+template <class LosesTie, class Take>
+void list_members(MemberTree& tree, Vector<Leaderboard::Waiting>& frontier, const LosesTie& loses_tie,
+                  const Take& take) {
+  const auto is_worse = [&](const Leaderboard::Waiting& left, const Leaderboard::Waiting& right) {
+    if (left.utility != right.utility) [[likely]]
+      return left.utility < right.utility;
+    return left.size != right.size ? left.size > right.size : loses_tie(left.member, right.member);
+  };
   frontier.clear();
   for (uint32_t queued = 0;;) {
     for (; queued < tree.size(); ++queued) {
       checkpoint();
-      frontier.push_back(queued);
+      frontier.push_back({tree[queued].score.utility, tree[queued].score.size, queued});
       std::ranges::push_heap(frontier, is_worse);
     }
     if (frontier.empty()) return;
     std::ranges::pop_heap(frontier, is_worse);
-    const uint32_t next = frontier.back();
+    const uint32_t next = frontier.back().member;
     frontier.pop_back();
     if (!take(next)) return;
     tree.add_derived(next);
@@ -116,11 +123,9 @@ void Leaderboard::count_new_entries() {
       members_.add_best(entry.family);
     }
   }
-  const auto is_worse = [&](uint32_t left, uint32_t right) {
-    return members_[left].score > members_[right].score;
-  };
+  const auto either_way = [](uint32_t /*left*/, uint32_t /*right*/) { return false; };
   uint64_t listed = 0;
-  list_members(members_, frontier_, is_worse,
+  list_members(members_, frontier_, either_way,
                [&](uint32_t member) { return count(members_[member].score) && ++listed < goal_.k; });
 
   counted_ = entries_.size();
@@ -153,15 +158,14 @@ Vector<Itemset> Leaderboard::best_members() const {
     if (items[member].empty()) items[member] = tree.items_of(member);
     return items[member];
   };
-  const auto is_worse = [&](uint32_t left, uint32_t right) {
-    const auto order = tree[left].score <=> tree[right].score;
-    return order != 0 ? order > 0 : items_of(left) > items_of(right);
+  const auto has_later_items = [&](uint32_t left, uint32_t right) {
+    return items_of(left) > items_of(right);
   };
   Vector<Itemset> itemsets;
   itemsets.reserve(scores_.size());
-  Vector<uint32_t> frontier;
+  Vector<Waiting> frontier;
   frontier.reserve(2 * entries_.size());
-  list_members(tree, frontier, is_worse, [&](uint32_t member) {
+  list_members(tree, frontier, has_later_items, [&](uint32_t member) {
     const Utility utility = tree[member].score.utility;
     if (utility < threshold() || (itemsets.size() >= goal_.k && !goal_.with_ties)) return false;
     itemsets.push_back({member < items.size() ? std::move(items_of(member)) : tree.items_of(member), utility,

@@ -34,6 +34,13 @@ class Leaderboard {
 
   Answer answer();
 
+  // A member that is yet to be listed. It carries its score, so that a heap of them reads nothing else.
+  struct Waiting {
+    Utility utility;
+    uint32_t size;
+    uint32_t member;
+  };
+
  private:
   struct Entry {
     Family family;
@@ -61,7 +68,7 @@ class Leaderboard {
   size_t counted_ = 0;  // the entries whose members are in scores_, if they belong there
   size_t entries_after_sweep_ = 0;
   MemberTree members_;
-  Vector<uint32_t> frontier_;
+  Vector<Waiting> frontier_;
 };
 
 }  // namespace itemsets

@@ -48,13 +48,14 @@ List joined(const List& left, const List& right) {
 Vector<List> lists_of_items(const Window& window) {
   Vector<List> lists(window.sums().size());
   for (Rank rank = 0; rank < lists.size(); ++rank) {
+    checkpoint();
     lists[rank].last_item = rank;
     lists[rank].entries.reserve(window.sums()[rank].support);
   }
   uint64_t basket = 0;
   for (const auto& batch : window.batches()) {
     for (size_t own = 0; own < batch->keys.size(); ++own, ++basket) {
-      checkpoint(own);
+      checkpoint();
       Utility remaining = 0;
       for (uint32_t line = batch->starts[own]; line < batch->starts[own + 1]; ++line) {
         const Utility utility = batch->utilities[line];
