@@ -1,6 +1,7 @@
 #include "core/runtime/threads.hpp"
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <chrono>
@@ -36,6 +37,15 @@ bool ends_soon(const IsOver& is_over) {
     std::this_thread::yield();
   }
   return true;
+}
+
+// The kernel may queue a new thread behind its maker for milliseconds while another processor idles. Where
+// there is no other to use, this fails and changes nothing.
+void keep_off_this_processor(std::thread& helper) {
+  cpu_set_t others;
+  if (sched_getaffinity(0, sizeof others, &others) != 0) return;
+  CPU_CLR(sched_getcpu(), &others);
+  pthread_setaffinity_np(helper.native_handle(), sizeof others, &others);
 }
 
 thread_local bool is_helper = false;
@@ -166,7 +176,7 @@ class Team {
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     try {
       for (unsigned worker = helpers_.size() + 1; worker < wanted; ++worker)
-        helpers_.emplace_back([this, worker] { help(worker); });
+        keep_off_this_processor(helpers_.emplace_back([this, worker] { help(worker); }));
     } catch (const std::exception&) {
       // The system has no thread to spare: those already running do the work.
     }
