@@ -197,7 +197,6 @@ class Team {
   alignas(64) std::atomic<size_t> next_{0};
   alignas(64) std::atomic<uint64_t> announcements_{0};
   std::atomic<unsigned> in_loop_{0};  // helpers, the parked ones too
-
   std::vector<std::thread> helpers_;
   std::mutex mutex_;
   std::condition_variable changed_;
