@@ -147,10 +147,7 @@ Batch without_items(Batch batch, std::span<const std::string> items) {
 Names keys_of(const Value& value) {
   if (value.segments().size() == 1) return decode_keys(value.segments()[0]);
   Names keys(value.segments().empty() ? NameKind::integer : value.segments()[0].key_kind);
-  for (const Segment& segment : value.segments()) {
-    const Names own = decode_keys(segment);
-    for (size_t index = 0; index < own.size(); ++index) keys.push_back(own[index]);
-  }
+  for (const Segment& segment : value.segments()) keys.append(decode_keys(segment));
   return rank_names(keys).distinct;
 }
 

@@ -1,7 +1,6 @@
 #include "core/topk/miner.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/topk/engine/engine.hpp"
 #include "core/topk/vert_search.hpp"
@@ -43,7 +42,6 @@ struct Miner::State {
   Window window;
   Scope scope;
   Engine engine;
-
   Answer previous;  // for the published searches
 };
 
@@ -78,12 +76,8 @@ Answer Miner::search(const Goal& goal) {
   const KeptThreads threads;
   const Scope& scope = state->scope;
   const auto required = ranks_of(scope.containing, state->window);
-  if (goal.closed) {
-    // Telling whether an itemset is closed takes the list of its last item.
-    Vector<Rank> all(state->window.sums().size());
-    std::iota(all.begin(), all.end(), 0);
-    state->window.open_lists(all);
-  }
+  // Telling whether an itemset is closed takes the list of its last item.
+  if (goal.closed) state->window.open_lists(ranks_below(state->window.sums().size()));
   const auto search_from = [&](Utility threshold) {
     Leaderboard board(state->window, goal);
     board.raise_threshold(threshold);
@@ -99,7 +93,6 @@ Answer Miner::search(const Goal& goal) {
   };
   // A guess that leaves k itemsets has lost none that place.
   Answer answer;
-
   for (const Utility guess : state->engine.guesses()) {
     answer = search_from(guess);
     if (answer.itemsets.size() >= goal.k || guess <= goal.min_utility) break;

@@ -1,7 +1,5 @@
 #include "core/window/item_order.hpp"
 
-#include <numeric>
-
 #include "core/baskets/lists.hpp"
 
 namespace itemsets {
@@ -35,8 +33,7 @@ Vector<uint32_t> heaviest_first(std::span<const Utility> weights) {
     return weights[left] != weights[right] ? weights[left] > weights[right] : left < right;
   };
   if (weights.size() < long_list) {
-    Vector<uint32_t> places(weights.size());
-    std::iota(places.begin(), places.end(), 0);
+    Vector<uint32_t> places = ranks_below(weights.size());
     std::ranges::sort(places, is_heavier);
     return places;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <numeric>
 
 #include "core/baskets/batch.hpp"
 #include "core/baskets/wire.hpp"
@@ -11,6 +12,12 @@ namespace itemsets {
 // An item's place in the window's order, from the highest TWU down. Lines lie in that order, so what the
 // literature calls an item's remaining utility is that of the lines before it.
 using Rank = ItemId;
+
+inline Vector<Rank> ranks_below(size_t count) {
+  Vector<Rank> ranks(count);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  return ranks;
+}
 
 // The first few ranks, which turn up in baskets with everything. Itemsets of one item and staples are bounded
 // apart from the rest.

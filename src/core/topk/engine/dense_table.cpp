@@ -3,7 +3,6 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <numeric>
 
 #include "core/runtime/threads.hpp"
 #include "core/topk/engine/dense_kernels.hpp"
@@ -216,8 +215,7 @@ NodeTally DenseTable::select(size_t column, uint32_t least_columns, Vector<Dense
 }
 
 LiveTable::LiveTable(Rank column_count) {
-  dense_.ranks.resize(column_count);
-  std::iota(dense_.ranks.begin(), dense_.ranks.end(), 0);
+  dense_.ranks = ranks_below(column_count);
   dense_.stride_ = padded(column_count);
 }
 

@@ -1,7 +1,6 @@
 #include "core/topk/engine/engine.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/runtime/threads.hpp"
 #include "core/topk/closure.hpp"
@@ -69,8 +68,7 @@ void offer_single_items(const Task& task) {
 // The baskets that hold all the required items, which make up their prefix.
 SparseTable baskets_with_required_items(const Task& task) {
   SparseTable table;
-  table.ranks.resize(task.window.sums().size());
-  std::iota(table.ranks.begin(), table.ranks.end(), 0);
+  table.ranks = ranks_below(task.window.sums().size());
   for (const Run& run : task.window.lists().runs_of(task.required.back())) {
     const WindowBatch& batch = batch_of(run);
     for (const Occurrence occurrence : run.occurrences) {

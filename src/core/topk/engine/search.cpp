@@ -1,7 +1,6 @@
 #include "core/topk/engine/search.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/runtime/threads.hpp"
 #include "core/topk/engine/dense_kernels.hpp"
@@ -49,9 +48,7 @@ Utility Search::run_with_staples(const Task& task, Rank rank) {
   // A signature needs the whole row.
   gathered_.gather(task.window.lists().runs_of(rank), task.min_size - 1,
                    task.goal.closed ? signature_ranks : staple_ranks);
-  Screen::Result staples{Vector<uint32_t>(std::min(rank, staple_ranks))};
-  std::iota(staples.passed.begin(), staples.passed.end(), 0);
-  return run_screened(task, rank, staples);
+  return run_screened(task, rank, {ranks_below(std::min(rank, staple_ranks))});
 }
 
 void Search::run(const Task& task, std::span<const Rank> prefix, const SparseTable& table,
@@ -87,9 +84,7 @@ void Search::run(const Task& task, Rank leading_ranks, std::span<Search> team) {
   }
   for (const auto& batch : window.batches())
     for (const Signature signature : batch->signatures) node.common &= signature;
-  Vector<Rank> ranks(leading_ranks);
-  std::iota(ranks.begin(), ranks.end(), 0);
-  if (!planner_.plan(node, tallies_, ranks, layout_, planned_bounds_)) return;
+  if (!planner_.plan(node, tallies_, ranks_below(leading_ranks), layout_, planned_bounds_)) return;
   DenseTable& children = level(0).dense;
   children.ranks = layout_.columns;
   children.fill(window.batches(), layout_, planner_.room().most, scratch_, table_bounds_);
