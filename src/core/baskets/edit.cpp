@@ -133,10 +133,8 @@ Batch sampled(Batch batch, size_t lines) {
 
 Batch without_items(Batch batch, std::span<const std::string> items) {
   Vector<uint8_t> wanted;
-  std::string storage;
   for (const std::string& written : items) {
-    const auto name = parse_name(batch.item_names.kind(), written, storage);
-    const auto item = name ? batch.item_names.find(*name) : std::nullopt;
+    const auto item = batch.item_names.find_written(written);
     if (!item) continue;
     wanted.resize(batch.item_names.size(), 1);
     wanted[*item] = 0;

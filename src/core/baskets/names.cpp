@@ -83,4 +83,10 @@ std::optional<uint32_t> Names::find(Name name) const {
   return index;
 }
 
+std::optional<uint32_t> Names::find_written(std::string_view written) const {
+  std::string storage;
+  const auto name = parse_name(kind_, written, storage);
+  return name ? find(*name) : std::nullopt;
+}
+
 }  // namespace itemsets

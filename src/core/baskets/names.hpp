@@ -116,6 +116,8 @@ class Names {
   bool is_ascending() const;
   // For an ascending list.
   std::optional<uint32_t> find(Name name) const;
+  // The same for a name as a user may write it.
+  std::optional<uint32_t> find_written(std::string_view written) const;
 
   bool operator==(const Names&) const = default;
 
