@@ -39,7 +39,7 @@ all install:
 	$(error PostgreSQL's server headers were not found: run scripts/install-packages, or set PG_CONFIG)
 endif
 
-COMMON_FLAGS = -std=c++20 -Isrc -pthread -fPIC -fvisibility-inlines-hidden -Wall -Wextra
+COMMON_FLAGS = -std=c++23 -Isrc -pthread -fPIC -fvisibility-inlines-hidden -Wall -Wextra
 SERVER_FLAGS = -isystem $(includedir_server) -idirafter build/server $(CPPFLAGS) -fno-strict-aliasing -fwrapv \
 	-Wno-unused-parameter
 COMPILE = mkdir -p $(@D) && $(CXX) $(COMMON_FLAGS) $(CXXFLAGS) $(WERROR) -MMD -MP -c $< -o $@
