@@ -1,6 +1,3 @@
-\echo Use "CREATE EXTENSION pg_itemsets" to load this file. \quit
-
-GRANT USAGE ON SCHEMA itemsets TO PUBLIC;
 
 -- The type
 
