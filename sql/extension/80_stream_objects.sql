@@ -242,13 +242,13 @@ BEGIN
     grants := NULL;
     IF v.view_id IS NOT NULL THEN
       BEGIN
-        PERFORM itemsets._command(s, 'CREATE OR REPLACE ' || definition);
+        PERFORM itemsets._command_as(itemsets._owner(s.id), 'pg_catalog, pg_temp', 'CREATE OR REPLACE ' || definition);
         CONTINUE;
       EXCEPTION WHEN invalid_table_definition THEN  -- A column has another type.
         grants := itemsets._drop_view(v.view_id);
       END;
     END IF;
-    PERFORM itemsets._command(s, 'CREATE ' || definition);
+    PERFORM itemsets._command_as(itemsets._owner(s.id), 'pg_catalog, pg_temp', 'CREATE ' || definition);
     PERFORM itemsets._make_private(target), itemsets._comment_on(target, v.kind, s.name);
     EXECUTE coalesce(grants, '');
   END LOOP;

@@ -93,3 +93,18 @@ LANGUAGE sql STABLE
 RETURN itemsets._ask('stream_baskets', jsonb_build_object('name', name, 'group_key', group_key),
                      NULL::itemsets.baskets);
 COMMENT ON FUNCTION itemsets.stream_baskets IS 'The current window, of one group or of all, for mining by hand';
+
+-- PL/pgSQL compiles a function once, under the search path of its first caller, and the engine would go on to use
+-- that caller's types. So nobody else may call or validate one, whatever the default privileges say.
+DO $$
+DECLARE
+  command text;
+BEGIN
+  FOR command IN
+    SELECT format('REVOKE ALL ON FUNCTION %s FROM %s', p.oid::regprocedure, itemsets._grantee(a.grantee))
+    FROM pg_proc p JOIN pg_language l ON l.oid = prolang, aclexplode(coalesce(proacl, acldefault('f', proowner))) a
+    WHERE pronamespace = 'itemsets'::regnamespace AND lanname = 'plpgsql' AND a.grantee <> proowner
+  LOOP
+    EXECUTE command;
+  END LOOP;
+END $$;

@@ -8,6 +8,7 @@ extern "C" {
 #include <executor/spi.h>
 #include <executor/tstoreReceiver.h>
 #include <nodes/params.h>
+#include <tcop/tcopprot.h>
 #include <utils/guc.h>
 }
 
@@ -64,7 +65,9 @@ NullableDatum invoke(FunctionCallInfo call, bool shows_stack) {
   NullableDatum result = {};
   pg::keep_miners(true);
   PG_TRY();
-  { result = {FunctionCallInvoke(call), call->isnull}; }
+  {
+    result = {FunctionCallInvoke(call), call->isnull};
+  }
   PG_CATCH();
   {
     pg::keep_miners(false);
@@ -108,18 +111,34 @@ NullableDatum enter_engine(const char* action, Datum arguments, Oid result_type)
   return result;
 }
 
-// Runs argument 2 as the role of argument 0, under the search path of argument 1.
-void execute_as_owner(FunctionCallInfo fcinfo, const SPIExecuteOptions& options) {
+// Calls body(argument 2, argument 1) as the role of argument 0.
+template <class Body>
+void as_owner(FunctionCallInfo fcinfo, const Body& body) {
   require_engine(fcinfo);
-  const char* statement = TextDatumGetCString(PG_GETARG_DATUM(2));
   run_as(PG_GETARG_OID(0), SECURITY_RESTRICTED_OPERATION, [&] {
-    set_until_return("search_path", TextDatumGetCString(PG_GETARG_DATUM(1)));
     set_until_return("enable_nestloop", "on");
-    SPI_connect();
-    const int status = SPI_execute_extended(statement, &options);
-    if (status < 0) elog(ERROR, "could not run a stream's statement: %s", SPI_result_code_string(status));
-    SPI_finish();
+    body(TextDatumGetCString(PG_GETARG_DATUM(2)), TextDatumGetCString(PG_GETARG_DATUM(1)));
   });
+}
+
+// The query's own names are looked up on the engine's path. The stream's, where others may be able to create
+// a closer match, serves only the bodies of the source's functions.
+void run_query(const char* text, const char* search_path, ParamListInfo parameters, DestReceiver* receiver) {
+  Query* query = linitial_node(
+      Query, pg_analyze_and_rewrite_fixedparams(linitial_node(RawStmt, pg_parse_query(text)), text,
+                                                &parameters->params[0].ptype, 1, nullptr));
+  set_until_return("search_path", search_path);
+  QueryDesc* run = CreateQueryDesc(pg_plan_query(query, text, CURSOR_OPT_PARALLEL_OK, parameters), text,
+                                   GetActiveSnapshot(), InvalidSnapshot, receiver, parameters, nullptr, 0);
+  ExecutorStart(run, 0);
+#if PG_VERSION_NUM >= 180000
+  ExecutorRun(run, ForwardScanDirection, 0);
+#else
+  ExecutorRun(run, ForwardScanDirection, 0, true);
+#endif
+  ExecutorFinish(run);
+  ExecutorEnd(run);
+  FreeQueryDesc(run);
 }
 
 }  // namespace
@@ -146,20 +165,26 @@ SQL_FUNCTION(itemsets_enter) {
 // (owner, search path, query, its $1) -> its rows, under the active snapshot.
 SQL_FUNCTION(itemsets_query_as) {
   const ReturnSetInfo* rows = begin_rows(fcinfo);
-  SPIExecuteOptions options = {};
-  options.read_only = true;
-  options.params = makeParamList(1);
-  options.params->params[0] = {PG_GETARG_DATUM(3), false, PARAM_FLAG_CONST, TEXTARRAYOID};
-  options.dest = CreateDestReceiver(DestTuplestore);
-  SetTuplestoreDestReceiverParams(options.dest, rows->setResult, rows->econtext->ecxt_per_query_memory, true,
+  ParamListInfo parameters = makeParamList(1);
+  parameters->params[0] = {PG_GETARG_DATUM(3), false, PARAM_FLAG_CONST, TEXTARRAYOID};
+  DestReceiver* receiver = CreateDestReceiver(DestTuplestore);
+  SetTuplestoreDestReceiverParams(receiver, rows->setResult, rows->econtext->ecxt_per_query_memory, true,
                                   rows->setDesc, "a stream's query returned unexpected types");
-  execute_as_owner(fcinfo, options);
+  as_owner(fcinfo, [&](const char* query, const char* search_path) {
+    run_query(query, search_path, parameters, receiver);
+  });
   return 0;
 }
 
 // (owner, search path, command)
 SQL_FUNCTION(itemsets_command_as) {
-  execute_as_owner(fcinfo, {});
+  as_owner(fcinfo, [](const char* command, const char* search_path) {
+    set_until_return("search_path", search_path);
+    SPI_connect();
+    const int status = SPI_execute(command, false, 0);
+    if (status < 0) elog(ERROR, "could not run a stream's statement: %s", SPI_result_code_string(status));
+    SPI_finish();
+  });
   PG_RETURN_VOID();
 }
 
