@@ -84,6 +84,8 @@ BEGIN
   PERFORM itemsets._use_time_zone(s);
   -- Fails, as it must, if this transaction's snapshot is older than the last refresh.
   INSERT INTO itemsets.stream_states (id) VALUES (s.id) ON CONFLICT (id) DO UPDATE SET last_error = NULL;
+  -- The log's rows are named by their place, which a rewrite would change before they are deleted.
+  LOCK TABLE itemsets.stream_log IN ACCESS SHARE MODE;
   -- Rolling back lets go of the source, so that a TRUNCATE, and the sales behind it, do not wait for mining.
   BEGIN
     IF NOT itemsets._is_current(s.id) THEN slide := itemsets._slide_of(s, s.keep_history, for_refresh => true); END IF;

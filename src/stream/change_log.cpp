@@ -111,7 +111,7 @@ void scan_log(StreamId stream, const Visit& visit) {
     if (!visit(&row->t_self, DatumGetByteaPP(heap_getattr(row, 2, RelationGetDescr(log), &is_null)))) break;
   }
   systable_endscan(scan);
-  table_close(log, AccessShareLock);
+  table_close(log, NoLock);  // or a rewrite could move the rows that were visited
 }
 
 // Adds the chunk's fields as text. False if the keys do not say what changed.
