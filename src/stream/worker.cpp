@@ -173,11 +173,26 @@ void work(Slot* slot) {
 }  // namespace
 
 void attach_worker_slots() {
-  if (shared != nullptr) return;
+  static bool tried = false;
+  if (std::exchange(tried, true)) return;
   bool found = false;
   LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
-  shared = static_cast<Slots*>(ShmemInitStruct("pg_itemsets workers", sizeof(Slots), &found));
-  if (!found) {
+  MemoryContext memory = CurrentMemoryContext;
+  const uint32 holdoffs = InterruptHoldoffCount;
+  PG_TRY();
+  {
+    shared = static_cast<Slots*>(ShmemInitStruct("pg_itemsets workers", sizeof(Slots), &found));
+  }
+  PG_CATCH();
+  {
+    // A lock table that once overflowed has taken all spare memory. No answer depends on the worker.
+    MemoryContextSwitchTo(memory);
+    FlushErrorState();
+    InterruptHoldoffCount = holdoffs;
+    ereport(LOG, errmsg("pg_itemsets has no shared memory for its worker until the server restarts"));
+  }
+  PG_END_TRY();
+  if (shared != nullptr && !found) {
     shared->slots = {};
     SpinLockInit(&shared->mutex);
   }
@@ -185,6 +200,7 @@ void attach_worker_slots() {
 }
 
 void wake_worker() {
+  if (shared == nullptr) return;
   const TimestampTz now = GetCurrentTimestamp();
   Slot* claimed = locked([&]() -> Slot* {
     Slot* slot = slot_of(MyDatabaseId, now);
