@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace itemsets::bench {
@@ -18,7 +19,7 @@ inline bool is_trial() { return setting("TRIAL") == "1"; }
 
 template <typename T>
 T full_or_trial(T full, T trial) {
-  return is_trial() ? trial : full;
+  return std::move(is_trial() ? trial : full);
 }
 
 inline std::vector<int> k_values() {

@@ -74,7 +74,9 @@ void detail::call_backend(void (*function)(const void*), const void* argument) {
   MemoryContext context = CurrentMemoryContext;
   ErrorData* volatile error = nullptr;
   PG_TRY();
-  { function(argument); }
+  {
+    function(argument);
+  }
   PG_CATCH();
   {
     MemoryContextSwitchTo(context);

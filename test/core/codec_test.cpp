@@ -153,9 +153,7 @@ TEST(Codec, ADamagedLinkIsAnError) {
   EXPECT_THAT(damage_from([](StoredLinks& s) { s.use_counts = {2, 0}; }), HasSubstr("out of order"));
   EXPECT_THAT(damage_from([](StoredLinks& s) { s.use_counts[0] = 2, s.uses.push_back(0); }),
               HasSubstr("links do not add up"));
-  EXPECT_THAT(damage_from([](StoredLinks& s) {
-                s.link_sizes = {2, 2}, s.link_items = {0, 0, 1, 0};
-              }),
+  EXPECT_THAT(damage_from([](StoredLinks& s) { s.link_sizes = {2, 2}, s.link_items = {0, 0, 1, 0}; }),
               HasSubstr("unused"));
 }
 
@@ -180,9 +178,7 @@ TEST(Limits, OneLineOrOneByteTooManyIsRefused) {
   Segment many_lines = small;
   many_lines.line_count = max_lines - 1;
   EXPECT_EQ(Value(Vector<Segment>{many_lines, small}).line_count(), 2'000'000'000U);
-  EXPECT_EQ(error_of([&] {
-              return Value(Vector<Segment>{many_lines, small, small});
-            }),
+  EXPECT_EQ(error_of([&] { return Value(Vector<Segment>{many_lines, small, small}); }),
             ErrorKind::size_limit);
 
   const Bytes megabyte(1'000'000, 0);

@@ -112,7 +112,7 @@ Batch with_lines_settled(Batch draft) {
 }
 
 // Ranks the batches' keys or item names, as one list.
-Ranking rank_together(const Vector<Batch>& batches, Names Batch::*list, bool repeat_often) {
+Ranking rank_together(const Vector<Batch>& batches, Names Batch::* list, bool repeat_often) {
   size_t count = 0;
   size_t text_bytes = 0;
   for (const Batch& batch : batches) {

@@ -35,6 +35,7 @@ std::vector<Member> members_of(const Names& known, std::span<const std::string> 
   names = rank_names(names).distinct;
   others = rank_names(others).distinct;
   std::vector<Member> members;
+  members.reserve(names.size() + others.size());
   for (size_t index = 0; index < names.size(); ++index)
     members.push_back({names.text(index), known.find(names[index])});
   for (size_t index = 0; index < others.size(); ++index)

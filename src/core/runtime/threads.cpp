@@ -177,7 +177,7 @@ class Team {
     try {
       for (unsigned worker = helpers_.size() + 1; worker < wanted; ++worker)
         keep_off_this_processor(helpers_.emplace_back([this, worker] { help(worker); }));
-    } catch (const std::exception&) {
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
       // The system has no thread to spare: those already running do the work.
     }
     pthread_sigmask(SIG_SETMASK, &previous, nullptr);
