@@ -7,7 +7,9 @@ MODULE_big = $(EXTENSION)
 OBJS = $(SOURCES:%.cpp=build/%.o)
 DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
 LIBRARIES = -lhwy -lzstd -lxxhash -pthread
-SHLIB_LINK = $(LIBRARIES) -Wl,--version-script=src/exports.map
+# A server need not have the compiler's runtime: it is linked in, and hidden from the server's own.
+OWN_RUNTIME = -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL -Wl,--gc-sections
+SHLIB_LINK = $(LIBRARIES) $(OWN_RUNTIME) -Wl,--version-script=src/exports.map
 EXTRA_CLEAN = build
 
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/regress/*.sql))))
@@ -22,6 +24,9 @@ override DATA = $(wildcard sql/$(EXTENSION)--*--*.sql)
 
 # The compiler that built the server, and its flags, need not exist here: keep the caller's.
 CXXFLAGS ?= -O2 -g
+ifeq ($(origin CXX),default)
+CXX := $(if $(shell command -v g++-16),g++-16,g++)
+endif
 override CXX := $(CXX)
 override CXXFLAGS := $(CXXFLAGS)
 override CC = $(CXX)
@@ -42,7 +47,9 @@ endif
 COMMON_FLAGS = -std=c++23 -Isrc -pthread -fPIC -fvisibility-inlines-hidden -Wall -Wextra
 SERVER_FLAGS = -isystem $(includedir_server) -idirafter build/server $(CPPFLAGS) -fno-strict-aliasing -fwrapv \
 	-Wno-unused-parameter
-COMPILE = mkdir -p $(@D) && $(CXX) $(COMMON_FLAGS) $(CXXFLAGS) $(WERROR) -MMD -MP -c $< -o $@
+CHECK_COMPILER = $(if $(shell scripts/is-gcc-16 $(CXX) $(CXXFLAGS) && echo yes),,$(error pg_itemsets needs GCC 16 \
+	or later, which "$(CXX)" is not: install it, and name it as in CXX=g++-16))
+COMPILE = $(CHECK_COMPILER) mkdir -p $(@D) && $(CXX) $(COMMON_FLAGS) $(CXXFLAGS) $(WERROR) -MMD -MP -c $< -o $@
 
 build/src/core/%.o: src/core/%.cpp
 	$(COMPILE) -O3 -fvisibility=hidden
