@@ -33,6 +33,9 @@ TEST_FLAGS = -Itest
 TEST_LIBRARIES = -lgmock -lgtest_main -lgtest $(LIBRARIES)
 CLIENT_FLAGS = -I. -Itest -isystem $(includedir)
 SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+# Left alone, clang takes the standard library of the distribution's compiler, which may be older than ours.
+GCC := $(CXX)
+GCC_LIBRARY = --gcc-install-dir=$(abspath $(dir $(shell $(GCC) -print-libgcc-file-name)))
 LINK_CLIENT = $(CXX) $^ -o $@ -L$(libdir) -Wl,-rpath,$(libdir) -lpq -pthread
 
 build/test/core/%.o: test/core/%.cpp
@@ -47,7 +50,7 @@ build/sanitize/%.o: %.cpp
 build/sanitize_test: $(patsubst %.cpp,build/sanitize/%.o,$(CORE_SOURCES) $(CORE_TEST_SOURCES))
 	$(CXX) $(SANITIZE) $^ -o $@ $(TEST_LIBRARIES)
 
-build/fuzz/%: override CXX = clang++
+build/fuzz/%: override CXX = clang++-22 $(GCC_LIBRARY)
 
 build/fuzz/%.o: %.cpp
 	$(COMPILE) $(TEST_FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link
@@ -84,7 +87,7 @@ build/bench/%.o: bench/%.cpp
 	$(COMPILE) $(CLIENT_FLAGS) -O1 -g1
 
 build/benchmark: $(BENCH_SOURCES:%.cpp=build/%.o)
-	$(LINK_CLIENT) -lfmt
+	$(LINK_CLIENT)
 
 .PHONY: dist deb
 DIST = $(EXTENSION)-$(EXTVERSION)
@@ -108,10 +111,10 @@ lint:
 	@echo 'The linters found nothing.'
 
 format:
-	clang-format -i $(CPP_FILES)
+	clang-format-22 -i $(CPP_FILES)
 
 lint-format:
-	clang-format --dry-run -Werror $(CPP_FILES)
+	clang-format-22 --dry-run -Werror $(CPP_FILES)
 
 lint-shell:
 	shellcheck -x $(SHELL_FILES)
@@ -123,4 +126,5 @@ lint-warnings:
 lint-tidy: $(TIDY_TARGETS)
 
 $(TIDY_TARGETS): tidy/%: build/server/version
-	scripts/tidy $* $(COMMON_FLAGS) $(CLIENT_FLAGS) $(if $(filter-out src/core/%,$(filter src/%,$*)),$(SERVER_FLAGS))
+	scripts/tidy $* $(GCC_LIBRARY) $(COMMON_FLAGS) $(CLIENT_FLAGS) \
+		$(if $(filter-out src/core/%,$(filter src/%,$*)),$(SERVER_FLAGS))

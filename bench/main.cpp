@@ -1,10 +1,9 @@
 // The benchmark's driver. bench/run starts it beside a throwaway server.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <exception>
-#include <iostream>
+#include <print>
 #include <string_view>
 #include <thread>
 #include <vector>
@@ -59,17 +58,17 @@ void describe_machine() {
   const std::string processor = model == std::string::npos
                                     ? ""
                                     : processors.substr(model + 1, processors.find('\n', model) - model - 1);
-  std::cout << fmt::format("{} cores{}; PostgreSQL {}.{}\n\n", std::thread::hardware_concurrency(), processor,
-                           database().execute("SHOW server_version").text(),
-                           is_trial() ? " A trial on small inputs: the figures mean nothing." : "");
+  std::println("{} cores{}; PostgreSQL {}.{}\n", std::thread::hardware_concurrency(), processor,
+               database().execute("SHOW server_version").text(),
+               is_trial() ? " A trial on small inputs: the figures mean nothing." : "");
 }
 
 bool succeeds(const Section& section) {
   try {
-    std::cerr << fmt::format("({}: {:.0f} s)\n\n", section.name, seconds_of(section.run));
+    std::println(stderr, "({}: {:.0f} s)\n", section.name, seconds_of(section.run));
     return true;
   } catch (const std::exception& error) {
-    std::cout << fmt::format("FAILED {}: {}\n", section.name, error.what()) << std::endl;
+    std::println("FAILED {}: {}\n", section.name, error.what());
     return false;
   }
 }
@@ -77,27 +76,27 @@ bool succeeds(const Section& section) {
 int run_sections(std::vector<std::string_view> words) {
   if (words.empty()) words.emplace_back("default");
   for (const std::string_view word : words) {
-    if (std::any_of(kSections.begin(), kSections.end(), [&](auto& s) { return answers_to(s, word); }))
-      continue;
-    std::cerr << word << " is not \"all\", \"default\", or one of these sections and groups:\n";
-    for (const Section& section : kSections)
-      std::cerr << fmt::format("  {:12} {}\n", section.name, section.group);
+    if (std::ranges::any_of(kSections, [&](auto& s) { return answers_to(s, word); })) continue;
+    std::println(stderr, R"({} is not "all", "default", or one of these sections and groups:)", word);
+    for (const Section& section : kSections) std::println(stderr, "  {:12} {}", section.name, section.group);
     return 2;
   }
 
   describe_machine();
   int failures = 0;
   for (const Section& section : kSections) {
-    const bool wanted =
-        std::any_of(words.begin(), words.end(), [&](auto w) { return answers_to(section, w); });
+    const bool wanted = std::ranges::any_of(words, [&](auto w) { return answers_to(section, w); });
     if (wanted && !succeeds(section)) ++failures;
   }
-  for (const std::string& line : missed_targets()) std::cout << "- missed: " << line << '\n';
-  std::cout << fmt::format("{} targets missed, {} sections failed\n", missed_targets().size(), failures);
+  for (const std::string& line : missed_targets()) std::println("- missed: {}", line);
+  std::println("{} targets missed, {} sections failed", missed_targets().size(), failures);
   return failures == 0 ? 0 : 1;
 }
 
 }  // namespace
 }  // namespace itemsets::bench
 
-int main(int argc, char** argv) { return itemsets::bench::run_sections({argv + 1, argv + argc}); }
+int main(int argc, char** argv) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  return itemsets::bench::run_sections({argv + 1, argv + argc});
+}

@@ -1,5 +1,5 @@
 // The aggregates over lines, beside PostgreSQL's own.
-#include <fmt/core.h>
+#include <format>
 
 #include "bench/sections/sections.hpp"
 #include "bench/support/database.hpp"
@@ -28,11 +28,11 @@ void collect_lines() {
     for (const std::string& utility : utilities) {
       for (const bool shuffled : {false, true}) {
         store("typed_lines",
-              fmt::format("SELECT batch, {}, {} AS utility FROM {} lines {}", columns,
+              std::format("SELECT batch, {}, {} AS utility FROM {} lines {}", columns,
                           utility == "int" ? "utility" : "utility * 0.01", data_set,
                           shuffled ? "ORDER BY hashint8(lines.basket * 100000::bigint + lines.item)" : ""));
         const auto by_batch = [](const std::string& outer, const std::string& inner) {
-          return fmt::format("SELECT {} FROM (SELECT {} FROM typed_lines GROUP BY batch) batches", outer,
+          return std::format("SELECT {} FROM (SELECT {} FROM typed_lines GROUP BY batch) batches", outer,
                              inner);
         };
         const std::string collect = "itemsets.collect(basket, item, utility) AS baskets";
@@ -43,7 +43,7 @@ void collect_lines() {
                          .execute(by_batch("trim_scale(sum((itemsets.describe(baskets)).utility))", collect))
                          .text(),
                      scan.answer, "the collected utility");
-        table.add({fmt::format("{}, {}, {}", keys, utility, shuffled ? "shuffled" : "by basket"),
+        table.add({std::format("{}, {}, {}", keys, utility, shuffled ? "shuffled" : "by basket"),
                    milliseconds(scan.seconds), milliseconds(ours.seconds),
                    at_most(shuffled ? 2.5 : 1.5, ours.seconds / scan.seconds)});
       }
@@ -56,10 +56,10 @@ void mine_small_groups() {
   const std::string data_set = full_or_trial("chain", "retail");
   const int groups = full_or_trial(100'000, 300);
   load({data_set});
-  store("grouped_lines", fmt::format("SELECT (basket - 1) / 3 AS customer, * FROM ({}) lines",
+  store("grouped_lines", std::format("SELECT (basket - 1) / 3 AS customer, * FROM ({}) lines",
                                      lines_between(data_set, 1, groups * 3)));
   const auto per_group = [](const std::string& aggregate) {
-    return measure(fmt::format("SELECT sum(cardinality(result)) "
+    return measure(std::format("SELECT sum(cardinality(result)) "
                                "FROM (SELECT {} AS result FROM grouped_lines GROUP BY customer) groups",
                                aggregate),
                    kOneThread + "SET work_mem = '4MB';");
@@ -67,23 +67,23 @@ void mine_small_groups() {
   const Measurement arrays = per_group("array_agg((basket, item, utility))");
   const Measurement items = per_group("array_agg(item)");
 
-  Table table("groups", fmt::format("{} groups of three baskets, one process, work_mem = 4 MB", groups),
+  Table table("groups", std::format("{} groups of three baskets, one process, work_mem = 4 MB", groups),
               {"aggregate", "ms", "ratio", "peak MB"});
   table.add(
       {"array_agg of the three columns", milliseconds(arrays.seconds), "1", figure(arrays.peak_megabytes)});
   table.add({"array_agg of the item alone", milliseconds(items.seconds),
              figure(items.seconds / arrays.seconds), figure(items.peak_megabytes)});
   for (const int k : {1, 3, 10}) {
-    const std::string aggregate = fmt::format("itemsets.top_k_agg(basket, item, utility, {})", k);
+    const std::string aggregate = std::format("itemsets.top_k_agg(basket, item, utility, {})", k);
     const std::string sample = "FROM grouped_lines WHERE customer < 300 GROUP BY customer";
     require_same(
-        digest_of(fmt::format("SELECT (unnest({})).* {}", aggregate, sample)),
-        digest_of(fmt::format("SELECT top.* FROM (SELECT itemsets.collect(basket, item, utility) {}) "
+        digest_of(std::format("SELECT (unnest({})).* {}", aggregate, sample)),
+        digest_of(std::format("SELECT top.* FROM (SELECT itemsets.collect(basket, item, utility) {}) "
                               "groups (baskets), itemsets.top_k(baskets, {}) top",
                               sample, k)),
         "top_k_agg");
     const Measurement ours = per_group(aggregate);
-    table.add({fmt::format("top_k_agg, k = {}", k), milliseconds(ours.seconds),
+    table.add({std::format("top_k_agg, k = {}", k), milliseconds(ours.seconds),
                at_most(3, ours.seconds / arrays.seconds), figure(ours.peak_megabytes)});
   }
   table.publish("The baskets are the first of " + data_set + ".");

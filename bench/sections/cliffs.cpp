@@ -1,8 +1,7 @@
 // Unusual questions and data, which should cost about what their neighbours do, and cancelling.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <chrono>
+#include <format>
 #include <thread>
 
 #include "bench/sections/sections.hpp"
@@ -38,7 +37,7 @@ std::vector<Variation> variations() {
        "TABLE usual UNION ALL SELECT 'wholesale' || n, item, 100 * avg(abs(utility))::int + n "
        "FROM usual, generate_series(1, 5) n WHERE hashtext(item || n) % 3 = 0 GROUP BY n, item"},
       {"a million more items", "500",
-       fmt::format("TABLE usual UNION ALL SELECT 'other' || n / 4, 'other' || n, 1 + n % 10 "
+       std::format("TABLE usual UNION ALL SELECT 'other' || n / 4, 'other' || n, 1 + n % 10 "
                    "FROM generate_series(1, {}) n",
                    extra_items)},
   };
@@ -46,7 +45,7 @@ std::vector<Variation> variations() {
 
 // Nothing else can mine all of these in time, so the best itemset is priced again by a join.
 void check_best_itemset(const std::string& top_k, const std::string& lines) {
-  const client::Result result = database().execute(fmt::format(R"(
+  const client::Result result = database().execute(std::format(R"(
       WITH best AS MATERIALIZED ({} WHERE rank = 1)
       SELECT (SELECT (trim_scale(utility), support) FROM best), (trim_scale(sum(utility)), count(*))
       FROM (SELECT sum(lines.utility) AS utility FROM ({}) lines
@@ -57,11 +56,11 @@ void check_best_itemset(const std::string& top_k, const std::string& lines) {
 }
 
 Cell time_variation(const Variation& variation, const std::string& rare_item, std::string& stored_lines) {
-  const std::string lines = fmt::format("SELECT * FROM ({}) varied (basket, item, utility)", variation.lines);
+  const std::string lines = std::format("SELECT * FROM ({}) varied (basket, item, utility)", variation.lines);
   if (lines != stored_lines) store_value(lines);
   stored_lines = lines;
   const std::string top_k =
-      call("top_k", kStoredValue, fmt::format(fmt::runtime(variation.arguments), rare_item));
+      call("top_k", kStoredValue, std::format(fmt::runtime(variation.arguments), rare_item));
   const double limit = time_limit("5");
   try {
     const auto ours = measure_within(limit, digest(top_k), kOneThread);
@@ -113,8 +112,8 @@ void look_for_cliffs() {
 
   for (const auto& [data_set, baskets] : windows) {
     load({data_set});
-    columns.emplace_back(fmt::format("{}, {} baskets", data_set, baskets));
-    store("usual", fmt::format("SELECT basket::text, item::text, utility FROM ({}) lines",
+    columns.emplace_back(std::format("{}, {} baskets", data_set, baskets));
+    store("usual", std::format("SELECT basket::text, item::text, utility FROM ({}) lines",
                                lines_between(data_set, 1, baskets)));
     const std::string rare_item =
         database()
@@ -136,7 +135,7 @@ void cancel_calls() {
   const std::string large = full_or_trial("chain", "retail");
   load({"chess", "online_retail", large});
   const auto stored = [](const std::string& data_set) {
-    return fmt::format(
+    return std::format(
         "(TABLE {})",
         store(data_set + "_value", "SELECT itemsets.collect(basket, item, utility) FROM " + data_set));
   };
@@ -148,7 +147,7 @@ void cancel_calls() {
   Table table("cancel", "From a cancel to its error", {"call", "worst ms"});
   const auto add = [&](const std::string& name, const std::string& query, const std::string& settings) {
     const auto worst =
-        worst_cancel_seconds(fmt::format("SELECT count(rows) FROM ({}) rows", query), settings);
+        worst_cancel_seconds(std::format("SELECT count(rows) FROM ({}) rows", query), settings);
     table.add({name, worst ? at_most(100, *worst * 1000) : "ends first"});
   };
   add("top_k, a long search", endless_top_k, kOneThread);

@@ -1,8 +1,7 @@
 // Counting closed itemsets, exactly and by estimate.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "bench/sections/sections.hpp"
 #include "bench/support/database.hpp"
@@ -23,7 +22,7 @@ struct KnownCount {
   double mean_support;
 
   std::string name() const {
-    return fmt::format("{}, {} baskets{}", data_set, baskets,
+    return std::format("{}, {} baskets{}", data_set, baskets,
                        min_support == "1" ? "" : ", support " + min_support);
   }
   std::string lines() const { return lines_between(data_set, 1, baskets); }
@@ -32,7 +31,7 @@ struct KnownCount {
 std::vector<KnownCount> load_known_counts() {
   load({"support_stats_expected"});
   const client::Result rows =
-      database().execute(fmt::format("SELECT data_set, first_baskets, min_support, closed_itemsets, mean "
+      database().execute(std::format("SELECT data_set, first_baskets, min_support, closed_itemsets, mean "
                                      "FROM support_stats_expected WHERE {}",
                                      full_or_trial("true", "closed_itemsets < 20000")));
   std::vector<KnownCount> counts;
@@ -46,7 +45,7 @@ std::vector<KnownCount> load_known_counts() {
 
 // One basket a line, the items numbered from 1.
 std::filesystem::path write_item_lists(const std::string& lines) {
-  const client::Result text = database().execute(fmt::format(R"(
+  const client::Result text = database().execute(std::format(R"(
       SELECT string_agg(items || E'\n', '')
       FROM (SELECT string_agg(item::text, ' ' ORDER BY item) AS items
             FROM (SELECT DISTINCT basket, dense_rank() OVER (ORDER BY item) AS item FROM ({}) lines) numbered
@@ -69,7 +68,7 @@ std::optional<std::pair<std::string, PeerTime>> fastest_closed_peer(const KnownC
       // LCM counts the empty set too.
       const double surplus = std::stod(run->output) - known.closed_itemsets;
       if (surplus != 0 && surplus != 1)
-        throw std::runtime_error(fmt::format("{} miscounts {}", peer, known.name()));
+        throw std::runtime_error(std::format("{} miscounts {}", peer, known.name()));
       return run->seconds;
     });
     if (seconds < best->second.seconds) best = {peer, {seconds, false}};
@@ -85,12 +84,12 @@ void count_closed_itemsets() {
                "1 thread: times the peer", "2 threads ms", "2 threads: times the peer", "peak MB"});
   for (const KnownCount& known : load_known_counts()) {
     const std::string query =
-        fmt::format("SELECT closed_itemsets::bigint FROM itemsets.support_stats({}, {}) WHERE exact",
+        std::format("SELECT closed_itemsets::bigint FROM itemsets.support_stats({}, {}) WHERE exact",
                     store_value(known.lines(), "basket, item"), known.min_support);
     const std::string exactly = "SET itemsets.exact_closed_limit = 10000000;";
     const Measurement one = measure(query, exactly + kOneThread);
     const Measurement two = measure(query, exactly + kTwoThreads);
-    const std::string count = fmt::format("{:.0f}", known.closed_itemsets);
+    const std::string count = std::format("{:.0f}", known.closed_itemsets);
     require_same(one.answer, count, known.name() + " on one thread");
     require_same(two.answer, count, known.name() + " on two threads");
 
@@ -115,11 +114,11 @@ void estimate_closed_itemsets() {
   for (const auto& [data_set, baskets] : windows) {
     load({data_set});
     const Measurement ours =
-        measure(fmt::format("SELECT concat('count ', closed_itemsets, ' mean ', mean_support, ' error ', "
+        measure(std::format("SELECT concat('count ', closed_itemsets, ' mean ', mean_support, ' error ', "
                             "coalesce(mean_error, 0), ' exact ', exact::int) FROM itemsets.support_stats({})",
                             store_value(lines_between(data_set, 1, baskets))));
     const auto field = [&](const char* label) { return number_after(label, ours.answer); };
-    times.add({fmt::format("{}, {} baskets", data_set, baskets), fmt::format("{:.3g}", field("count")),
+    times.add({std::format("{}, {} baskets", data_set, baskets), std::format("{:.3g}", field("count")),
                field("exact") != 0 ? "yes" : "no", figure(field("mean")), figure(field("error")),
                at_most(10, ours.seconds), figure(ours.peak_megabytes)});
   }
@@ -129,7 +128,7 @@ void estimate_closed_itemsets() {
                {"data", "true mean", "estimate", "standard error", "off by %"});
   client::Connection session;
   for (const KnownCount& known : load_known_counts()) {
-    const client::Result stats = session.execute(fmt::format(
+    const client::Result stats = session.execute(std::format(
         "SET itemsets.exact_closed_limit = {:.0f};"
         "SELECT mean_support, coalesce(mean_error, 0) FROM itemsets.support_stats({}, {})",
         known.closed_itemsets / 5, store_value(known.lines(), "basket, item"), known.min_support));

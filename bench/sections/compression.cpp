@@ -1,5 +1,5 @@
 // The size of values, plain and with links.
-#include <fmt/core.h>
+#include <format>
 
 #include "bench/sections/sections.hpp"
 #include "bench/support/chart.hpp"
@@ -28,16 +28,16 @@ struct Sizes {
 Sizes compress_and_check(const std::string& lines, const std::string& arguments) {
   const std::string plain = store_value(lines, arguments);
   const double seconds =
-      seconds_of([&] { store("compressed", fmt::format("SELECT itemsets.compress({})", plain)); });
+      seconds_of([&] { store("compressed", std::format("SELECT itemsets.compress({})", plain)); });
   const auto checksum = [](const std::string& value) {
     return database()
         .execute(
-            fmt::format("SELECT (count(*), sum(hashtext(line::text))) FROM itemsets.lines({}) line", value))
+            std::format("SELECT (count(*), sum(hashtext(line::text))) FROM itemsets.lines({}) line", value))
         .text();
   };
   require_same(checksum("(TABLE compressed)"), checksum(plain), "the lines of the compressed value");
   const client::Result sizes = database().execute(
-      fmt::format("SELECT before.line_count, before.bytes, after.bytes, "
+      std::format("SELECT before.line_count, before.bytes, after.bytes, "
                   "(SELECT coalesce(sum(saved_bytes), 0) FROM itemsets.item_list((TABLE compressed))), "
                   "unlinked.bytes - after.bytes "
                   "FROM itemsets.describe({0}) before, itemsets.describe((TABLE compressed)) after, "
@@ -76,7 +76,7 @@ void save_bytes_by_window_size() {
   const std::vector<int> sizes =
       full_or_trial(std::vector{1, 10, 100, 1000, 5000, 10'000, 20'000, 50'000}, std::vector{1, 10, 100});
   load({"retail", "mushroom"});
-  store("synthetic_in_order", fmt::format(R"(
+  store("synthetic_in_order", std::format(R"(
       SELECT basket AS position, basket, item, 1 AS utility FROM generate_series(1, {}) basket,
         LATERAL (SELECT item FROM generate_series(1, 200) item ORDER BY hashint4(basket * 200 + item) LIMIT 10) items)",
                                           sizes.back()));

@@ -1,6 +1,5 @@
 // Top-k of every window of the standard workloads, beside the other miners.
-#include <fmt/core.h>
-
+#include <format>
 #include <map>
 
 #include "bench/sections/sections.hpp"
@@ -74,7 +73,7 @@ void mine_lines() {
   std::vector<double> ratios;
   for (const Workload& workload : load_standard_workloads()) {
     const double scan =
-        measure(fmt::format(
+        measure(std::format(
                     "SELECT count(*), sum(utility) FROM {} WHERE batch <= {} GROUP BY batch ORDER BY batch",
                     workload.name, workload.batch_count))
             .seconds;
@@ -97,7 +96,7 @@ void mine_lines() {
 
 void run_slow_peers() {
   const int k = full_or_trial(500, 5);
-  Table table("peers", fmt::format("Other miners, run side by side, k = {}", k),
+  Table table("peers", std::format("Other miners, run side by side, k = {}", k),
               {"workload", "ours s", "FHMDS-Naive s", "times FHMDS-Naive", "DPHIM s", "times DPHIM"});
   for (const Workload& workload : load_standard_workloads()) {
     const double ours = seconds_from_lines(workload, k);
@@ -123,7 +122,7 @@ void mine_ten_times_the_data() {
   store("larger_batches", "SELECT * FROM batches LIMIT 0");
   for (int batch = 1; batch <= workload.batch_count; ++batch) {
     // A tenth of the lines get another item, so that the copies of a basket do not simply merge.
-    database().execute(fmt::format(R"(
+    database().execute(std::format(R"(
         INSERT INTO larger_batches
         SELECT {1}, itemsets.collect(basket * 10 + copy,
                                      CASE WHEN draw % 10 = 0 THEN draw / 10 % items + 1 ELSE item END, utility)

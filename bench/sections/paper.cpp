@@ -1,7 +1,6 @@
 // The experiments of the top-k paper, with its two searches beside the engine.
-#include <fmt/core.h>
-
 #include <array>
+#include <format>
 #include <functional>
 
 #include "bench/sections/sections.hpp"
@@ -42,7 +41,7 @@ Panel vary(const Experiment& experiment, const Workload& standard, Table& table)
         continue;
       }
       const auto run = measure_within(
-          limit, query, fmt::format("{} SET itemsets.algorithm = {};", kOneThread, kAlgorithms[index]));
+          limit, query, std::format("{} SET itemsets.algorithm = {};", kOneThread, kAlgorithms[index]));
       row.emplace_back(run ? milliseconds(run->seconds) : "over " + milliseconds(limit));
       if (!run) {
         ++timeouts[index];

@@ -1,5 +1,5 @@
 // What a small slide costs, beside starting afresh.
-#include <fmt/core.h>
+#include <format>
 
 #include "bench/sections/sections.hpp"
 #include "bench/support/database.hpp"
@@ -21,14 +21,14 @@ SlideCost slide_cost(const Workload& workload, const std::string& batches, const
                      const std::string& arguments, const std::string& summary) {
   const int last = workload.window_count();
   const auto measure_value = [&](const std::string& value) {
-    return measure(fmt::format("SELECT {} FROM ({}) answer", summary, call(function, value, arguments)),
+    return measure(std::format("SELECT {} FROM ({}) answer", summary, call(function, value, arguments)),
                    kOneThread);
   };
   std::vector<Measurement> afresh;
   double from_batches = 0;
   for (const int period : {1, last}) {
     afresh.push_back(measure_value(store_value(workload.lines_of_window(period))));
-    const std::string own = fmt::format("SELECT * FROM ({}) stored WHERE batch >= {} AND batch < {}", batches,
+    const std::string own = std::format("SELECT * FROM ({}) stored WHERE batch >= {} AND batch < {}", batches,
                                         period, period + workload.window_size);
     const Measurement unmerged = measure_value(store_value(own, "baskets ORDER BY batch"));
     require_same(unmerged.answer, afresh.back().answer, workload.name + ", from its batches");
@@ -36,9 +36,9 @@ SlideCost slide_cost(const Workload& workload, const std::string& batches, const
   }
   const auto windows_until = [&](int period) {
     const std::string some =
-        fmt::format("SELECT * FROM ({}) stored WHERE batch < {}", batches, period + workload.window_size);
+        std::format("SELECT * FROM ({}) stored WHERE batch < {}", batches, period + workload.window_size);
     return measure(
-        fmt::format("SELECT {} FILTER (WHERE period = {}) FROM ({}) windows, LATERAL ({}) answer", summary,
+        std::format("SELECT {} FILTER (WHERE period = {}) FROM ({}) windows, LATERAL ({}) answer", summary,
                     period, windows_of(some, workload.window_size), call(function, "baskets", arguments)),
         kOneThread);
   };

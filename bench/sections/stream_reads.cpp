@@ -1,6 +1,5 @@
 // What it costs to read and to refresh a stream.
-#include <fmt/core.h>
-
+#include <format>
 #include <numeric>
 
 #include "bench/sections/sections.hpp"
@@ -14,7 +13,7 @@ namespace itemsets::bench {
 namespace {
 
 std::string manual_stream(const std::string& window_size, int k) {
-  return fmt::format("refresh => 'manual', window_size => {}, k => {}", window_size, k);
+  return std::format("refresh => 'manual', window_size => {}, k => {}", window_size, k);
 }
 
 double mean_read_seconds(const std::string& query) {
@@ -29,7 +28,7 @@ double mean_read_seconds(const std::string& query) {
 
 // A query of (batch, basket, item, utility), for a range of a workload's batches.
 std::string batches_between(const Workload& workload, int first, int last) {
-  return fmt::format(
+  return std::format(
       "SELECT (position - 1) / {0} + 1 AS batch, basket, item, utility FROM {1}_in_order "
       "WHERE position > {2} * {0} AND position <= {3} * {0} ORDER BY position",
       workload.batch_baskets, workload.name, first - 1, last);
@@ -41,12 +40,12 @@ std::vector<double> refresh_batch_by_batch(const Shop& shop, const Workload& wor
   std::vector<double> seconds;
   int batch = workload.window_size;
   while (batch < workload.batch_count && budget > 0) {
-    shop.insert(fmt::format("SELECT * FROM later_batches WHERE batch = {}", ++batch));
+    shop.insert(std::format("SELECT * FROM later_batches WHERE batch = {}", ++batch));
     seconds.push_back(shop.refresh());
     budget -= seconds.back();
   }
   require_same(digest_of(shop.top_k()),
-               digest_of(shop.top_k_from_scratch(k, fmt::format("batch > {}", batch - workload.window_size))),
+               digest_of(shop.top_k_from_scratch(k, std::format("batch > {}", batch - workload.window_size))),
                "the stream's answer");
   return seconds;
 }
@@ -61,7 +60,7 @@ void store_later_batches(const Workload& workload) {
 void read_a_stream() {
   load({"online_retail"});
   Shop shop("sales",
-            fmt::format("SELECT batch, basket, item, utility FROM online_retail ORDER BY line LIMIT {}",
+            std::format("SELECT batch, basket, item, utility FROM online_retail ORDER BY line LIMIT {}",
                         full_or_trial(500'000, 2000)));
   Table stored_reads("stored_reads", "Reading a stream's stored answer",
                      {"k", "plain table ms", "view ms", "ratio"});
@@ -71,7 +70,7 @@ void read_a_stream() {
   int sales = 0;
   const auto read_after_a_sale = [&](client::Connection& session) {
     shop.insert(
-        fmt::format("SELECT (SELECT max(batch) FROM sales), 'new{}', item, 10 "
+        std::format("SELECT (SELECT max(batch) FROM sales), 'new{}', item, 10 "
                     "FROM unnest('{{22423,85099B,85123A,22697,22699}}'::text[]) item",
                     ++sales));
     return seconds_of([&] { session.execute(shop.top_k()); });
@@ -106,7 +105,7 @@ void refresh_a_stream() {
     const std::string value = store_value(workload.lines_of_window(1));
     for (const int k : k_values()) {
       const auto rewind = [&] {
-        database().execute(fmt::format("DELETE FROM sales WHERE batch > {}", workload.window_size));
+        database().execute(std::format("DELETE FROM sales WHERE batch > {}", workload.window_size));
         database().execute("VACUUM sales");
       };
       const auto mean_refresh = [&](double budget) {
@@ -143,7 +142,7 @@ void refresh_over_history() {
     constexpr int kK = 100;
     Shop shop(
         "sales",
-        fmt::format("SELECT (line - {0}) / 10000 - 1 AS batch, (line - {0}) / 10 - 1 AS basket, "
+        std::format("SELECT (line - {0}) / 10000 - 1 AS batch, (line - {0}) / 10 - 1 AS basket, "
                     "line % 16000 AS item, 1 AS utility FROM (SELECT generate_series(1, {0})) lines (line) "
                     "UNION ALL ({1})",
                     older, batches_between(workload, 1, workload.window_size)));

@@ -1,5 +1,5 @@
 // What a stream costs the till.
-#include <fmt/core.h>
+#include <format>
 
 #include "bench/sections/sections.hpp"
 #include "bench/support/database.hpp"
@@ -15,7 +15,7 @@ constexpr const char* kBackgroundStream = "window_size => 7, k => 20, min_size =
 
 // Five-line orders, 10,000 to a batch.
 std::string orders_between(int first, int last) {
-  return fmt::format(
+  return std::format(
       "SELECT basket / 10000 AS batch, basket, (5000 * random() ^ 3)::int AS item, (1 + 20 * random())::int "
       "AS utility "
       "FROM generate_series({}::bigint, {}) basket, generate_series(1, 5) line ORDER BY basket",
@@ -23,7 +23,7 @@ std::string orders_between(int first, int last) {
 }
 
 double orders_a_second(const Shop& shop) {
-  const std::string script = fmt::format(
+  const std::string script = std::format(
       "\\set item random_zipfian(1, 1000, 1.01)\n"
       "INSERT INTO {} SELECT basket / 10000, basket, :item * line, line "
       "FROM nextval('order_numbers') basket, generate_series(1, 5) line;\n",
@@ -58,7 +58,7 @@ void write_under_a_stream() {
     const Shop plain("plain_sales", orders_between(0, orders - 1));
     Shop followed("sales", "TABLE plain_sales");
     followed.follow(kBackgroundStream);
-    database().execute(fmt::format("CREATE SEQUENCE order_numbers START {}", orders));
+    database().execute(std::format("CREATE SEQUENCE order_numbers START {}", orders));
     const auto [without, with] = without_and_with_stream(plain, followed, orders_a_second);
     table.add({"five-line orders a second, two clients", figure(without), figure(with),
                at_least(0.9, with / without)});
@@ -66,7 +66,7 @@ void write_under_a_stream() {
 
   const std::string rows =
       database()
-          .execute(fmt::format(
+          .execute(std::format(
               R"(SELECT string_agg(concat_ws(E'\t', batch, basket, item, utility), E'\n') FROM ({}) lines)",
               orders_between(0, orders - 1)))
           .text();
@@ -78,7 +78,7 @@ void write_under_a_stream() {
       database().execute("TRUNCATE " + shop.table());
       return seconds_of([&] { database().copy_in("COPY " + shop.table() + " FROM STDIN", rows); });
     });
-    table.add({fmt::format("ms to COPY {} lines, {}", orders * 5, indexed ? "two indexes" : "no index"),
+    table.add({std::format("ms to COPY {} lines, {}", orders * 5, indexed ? "two indexes" : "no index"),
                milliseconds(without), milliseconds(with), at_most(1.35, with / without)});
   }
   table.publish("Commits do not wait for the disk here, which would hide what the stream adds.");

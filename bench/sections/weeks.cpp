@@ -1,5 +1,5 @@
 // The seven-day windows of Online Retail.
-#include <fmt/core.h>
+#include <format>
 
 #include "bench/sections/sections.hpp"
 #include "bench/support/database.hpp"
@@ -14,7 +14,7 @@ namespace {
 // The baseline knows neither dates nor decimals: it gets a file for each week, with the items numbered in
 // the order of their names and the utilities in thousandths.
 std::vector<std::filesystem::path> write_weeks() {
-  const client::Result weeks = database().execute(fmt::format(R"(
+  const client::Result weeks = database().execute(std::format(R"(
       SELECT string_agg(baskets, '') OVER (ORDER BY batch RANGE '6 days' PRECEDING)
       FROM (SELECT batch, string_agg(line || E'\n', '') AS baskets
             FROM (SELECT batch, {} AS line
@@ -28,7 +28,7 @@ std::vector<std::filesystem::path> write_weeks() {
   std::vector<std::filesystem::path> files;
   files.reserve(weeks.rows());
   for (int week = 0; week < weeks.rows(); ++week) {
-    files.push_back(write_file(scratch_file(fmt::format("week{}", week)), weeks.text(week)));
+    files.push_back(write_file(scratch_file(std::format("week{}", week)), weeks.text(week)));
   }
   return files;
 }
@@ -44,12 +44,12 @@ struct WeeklyQuestion {
 
 void mine_weeks() {
   load({"online_retail", "online_retail_weeks_expected", "online_retail_weeks_bundles_expected"});
-  store("days", fmt::format("SELECT batch, itemsets.collect(basket, item, utility) AS baskets "
+  store("days", std::format("SELECT batch, itemsets.collect(basket, item, utility) AS baskets "
                             "FROM online_retail GROUP BY 1 ORDER BY 1 LIMIT {}",
                             full_or_trial("ALL", "8")));
   const std::vector<std::filesystem::path> files = write_weeks();
 
-  Table table("weeks", fmt::format("The {} weeks of Online Retail, from stored days, k = 10", files.size()),
+  Table table("weeks", std::format("The {} weeks of Online Retail, from stored days, k = 10", files.size()),
               {"question", "baseline ms", "1 thread ms", "times the baseline", "2 threads ms", "peak MB"});
   const std::vector<WeeklyQuestion> questions{{"any itemset", "online_retail_weeks", "10", {"10", "0", "1"}},
                                               {"2 to 4 items, support 5",
@@ -57,7 +57,7 @@ void mine_weeks() {
                                                "10, min_size => 2, max_size => 4, min_support => 5",
                                                {"10", "0", "1", "5", "2", "4"}}};
   for (const WeeklyQuestion& question : questions) {
-    const std::string expected = digest_of(fmt::format(
+    const std::string expected = digest_of(std::format(
         "SELECT * FROM {}_expected WHERE period::date IN (SELECT batch FROM days)", question.answer));
     double baseline = 0;
     database().execute("CREATE TEMP TABLE weekly_answer OF answer_row");
@@ -70,7 +70,7 @@ void mine_weeks() {
                  "the baseline");
     database().execute("DROP TABLE weekly_answer");
 
-    const std::string query = digest(fmt::format(R"(
+    const std::string query = digest(std::format(R"(
         SELECT top.* FROM (SELECT itemsets.collect(baskets) OVER (ORDER BY batch RANGE '6 days' PRECEDING) AS week
                            FROM days) weeks, itemsets.top_k(week, {}) top)",
                                                  question.arguments));

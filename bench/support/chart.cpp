@@ -1,8 +1,7 @@
 #include "bench/support/chart.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "bench/support/process.hpp"
 #include "bench/support/report.hpp"
@@ -12,7 +11,7 @@ namespace itemsets::bench {
 void draw_chart(const std::string& name, const Axes& axes, const std::vector<Panel>& panels) {
   const std::size_t columns = std::min<std::size_t>(panels.size(), 3);
   const std::size_t rows = (panels.size() + columns - 1) / columns;
-  std::string script = fmt::format(
+  std::string script = std::format(
       "set terminal svg size {},{} font 'sans-serif,12' noenhanced background 'white'\n"
       "set output '{}'\n"
       "set xlabel '{}'; set ylabel '{}'; set logscale {}\n"
@@ -27,12 +26,12 @@ void draw_chart(const std::string& name, const Axes& axes, const std::vector<Pan
     int marker = 3;
     for (const Series& series : panel.series) {
       marker += 2;  // the odd ones are filled
-      plots += fmt::format("{} '-' title '{}' with linespoints linewidth 2 pointtype {} pointsize 0.6",
+      plots += std::format("{} '-' title '{}' with linespoints linewidth 2 pointtype {} pointsize 0.6",
                            plots.empty() ? "plot" : ",", series.name, marker);
-      for (const auto& [x, y] : series.points) data += fmt::format("{} {}\n", x, y);
+      for (const auto& [x, y] : series.points) data += std::format("{} {}\n", x, y);
       data += "e\n";
     }
-    script += fmt::format("set title '{}'\n{}\n{}", panel.title, plots, data);
+    script += std::format("set title '{}'\n{}\n{}", panel.title, plots, data);
   }
   run_program({"gnuplot", write_file(scratch_file("chart.gnuplot"), script + "unset multiplot\n")});
 }

@@ -1,6 +1,6 @@
 #include "bench/support/database.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "bench/support/process.hpp"
 #include "bench/support/timing.hpp"
@@ -11,7 +11,7 @@ namespace {
 // Linux keeps the peak of resident memory only as a whole. Shared and file pages never shrink here, so
 // taking their final size off leaves the peak of the rest.
 double peak_megabytes(const client::Connection& session) {
-  const std::string status = read_file(fmt::format("/proc/{}/status", session.backend_pid()));
+  const std::string status = read_file(std::format("/proc/{}/status", session.backend_pid()));
   const double kilobytes =
       number_after("VmHWM:", status) - number_after("RssShmem:", status) - number_after("RssFile:", status);
   return kilobytes / 1024;
@@ -30,7 +30,7 @@ void load(std::vector<std::string> names) {
 }
 
 std::string store(const std::string& name, const std::string& query) {
-  database().execute(fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} AS {1}", name, query));
+  database().execute(std::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} AS {1}", name, query));
   database().execute("VACUUM (FREEZE, ANALYZE) " + name);
   return name;
 }
@@ -52,7 +52,7 @@ Measurement measure(const std::string& query, const std::string& settings) {
 std::optional<Measurement> measure_within(double seconds, const std::string& query,
                                           const std::string& settings) {
   try {
-    return measure(query, fmt::format("{} SET statement_timeout = '{}s';", settings, seconds));
+    return measure(query, std::format("{} SET statement_timeout = '{}s';", settings, seconds));
   } catch (const client::SqlError& error) {
     if (was_cancelled(error)) return std::nullopt;
     throw;
@@ -60,7 +60,7 @@ std::optional<Measurement> measure_within(double seconds, const std::string& que
 }
 
 std::string digest(const std::string& rows) {
-  return fmt::format("SELECT (count(*), sum(rank), trim_scale(sum(utility)), sum(support)) FROM ({}) answer",
+  return std::format("SELECT (count(*), sum(rank), trim_scale(sum(utility)), sum(support)) FROM ({}) answer",
                      rows);
 }
 

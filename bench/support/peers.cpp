@@ -1,8 +1,7 @@
 #include "bench/support/peers.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 #include <sstream>
 #include <utility>
@@ -37,7 +36,7 @@ PeerTime listed_time(const std::string& peer, const std::string& workload) {
 
 std::filesystem::path write_spmf(const std::string& name, const std::string& lines) {
   const client::Result baskets = database().execute(
-      fmt::format("SELECT {} FROM ({}) lines GROUP BY basket ORDER BY basket", kSpmfBasket, lines));
+      std::format("SELECT {} FROM ({}) lines GROUP BY basket ORDER BY basket", kSpmfBasket, lines));
   std::string text;
   for (int row = 0; row < baskets.rows(); ++row) text += baskets.text(row) + '\n';
   return write_file(scratch_file(name), text);
@@ -56,7 +55,7 @@ double baseline_seconds(const Workload& workload, int k) {
   if (known.rows.empty()) {
     const double seconds = median_of_runs([&] {
       known = run_baseline(
-          fmt::format("{}/{}.spmf", setting("DATA"), workload.name),
+          std::format("{}/{}.spmf", setting("DATA"), workload.name),
           {std::to_string(k), std::to_string(workload.batch_baskets), std::to_string(workload.window_size)});
       return known.seconds;
     });

@@ -1,10 +1,9 @@
 #include "bench/support/report.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-#include <iostream>
+#include <format>
+#include <print>
 #include <utility>
 
 #include "bench/support/process.hpp"
@@ -14,7 +13,7 @@ namespace itemsets::bench {
 namespace {
 
 Cell judged(const std::string& text, bool met, double target) {
-  return met ? text : missed(fmt::format("{} (target {})", text, target));
+  return met ? text : missed(std::format("{} (target {})", text, target));
 }
 
 }  // namespace
@@ -26,9 +25,9 @@ std::filesystem::path output_file(const std::string& name) {
 }
 
 std::string figure(double value) {
-  if (value == 0 || !std::isfinite(value)) return fmt::format("{}", value);
+  if (value == 0 || !std::isfinite(value)) return std::format("{}", value);
   const int decimals = std::max(0, 2 - static_cast<int>(std::floor(std::log10(std::abs(value)))));
-  return fmt::format("{:.{}f}", value, decimals);
+  return std::format("{:.{}f}", value, decimals);
 }
 
 std::string milliseconds(double seconds) { return figure(seconds * 1000); }
@@ -61,27 +60,27 @@ void Table::publish(const std::string& method) const {
       widths[column] = std::max(widths[column], row[column].text.size());
       if (!row[column].misses_target) continue;
       missed_targets().push_back(
-          fmt::format("{}, {}, {}: {}", name_, row[0].text, header[column].text, row[column].text));
+          std::format("{}, {}, {}: {}", name_, row[0].text, header[column].text, row[column].text));
     }
   }
 
-  std::string text = fmt::format("### {}\n\n", title_);
+  std::string text = std::format("### {}\n\n", title_);
   for (const auto& row : rows_) {
-    text += fmt::format("| {:<{}} |", row[0].text, widths[0]);
+    text += std::format("| {:<{}} |", row[0].text, widths[0]);
     for (std::size_t column = 1; column < row.size(); ++column) {
-      text += fmt::format(" {:>{}} |", row[column].text, widths[column]);
+      text += std::format(" {:>{}} |", row[column].text, widths[column]);
     }
     if (&row == &header) {
-      text += fmt::format("\n|{:-<{}}|", "", widths[0] + 2);
+      text += std::format("\n|{:-<{}}|", "", widths[0] + 2);
       for (std::size_t column = 1; column < row.size(); ++column) {
-        text += fmt::format("{:->{}}|", ":", widths[column] + 2);
+        text += std::format("{:->{}}|", ":", widths[column] + 2);
       }
     }
     text += '\n';
   }
-  text += fmt::format("\n{}\n\n", method);
+  text += std::format("\n{}\n\n", method);
   write_file(output_file(name_ + ".md"), text);
-  std::cout << text << std::flush;
+  std::print("{}", text);
 }
 
 std::vector<std::string>& missed_targets() {

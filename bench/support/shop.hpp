@@ -1,8 +1,7 @@
 // A table of sales that a stream may follow, for as long as the object lives.
 #pragma once
 
-#include <fmt/core.h>
-
+#include <format>
 #include <string>
 #include <utility>
 
@@ -17,7 +16,7 @@ class Shop {
   Shop(std::string name, const std::string& lines, bool indexed = true) : name_(std::move(name)) {
     store(name_, lines);
     if (indexed)
-      database().execute(fmt::format("CREATE INDEX ON {0} (basket); CREATE INDEX ON {0} (batch)", name_));
+      database().execute(std::format("CREATE INDEX ON {0} (basket); CREATE INDEX ON {0} (batch)", name_));
   }
   Shop(const Shop&) = delete;
   Shop& operator=(const Shop&) = delete;
@@ -30,7 +29,7 @@ class Shop {
   // Creates the stream, in place of any before it, and stores its first answer.
   void follow(const std::string& arguments) {
     if (followed_) database().execute(drop_stream_);
-    database().execute(fmt::format(
+    database().execute(std::format(
         "SELECT itemsets.create_stream('{0}_stream', source => '{0}', basket => 'basket', item => 'item', "
         "utility => 'utility', order_by => 'batch', keep_history => 1, {1})",
         name_, arguments));
@@ -40,32 +39,32 @@ class Shop {
 
   // The other views' work goes with them.
   void keep_only_top_k() const {
-    database().execute(fmt::format("DROP VIEW {0}_top_k_items, {0}_stats, {0}_stats_history, {0}_events",
+    database().execute(std::format("DROP VIEW {0}_top_k_items, {0}_stats, {0}_stats_history, {0}_events",
                                    name_ + "_stream"));
   }
 
   // These return their seconds.
   double insert(const std::string& lines) const {
-    return timed(fmt::format("INSERT INTO {} {}", name_, lines));
+    return timed(std::format("INSERT INTO {} {}", name_, lines));
   }
-  double refresh() const { return timed(fmt::format("SELECT itemsets.refresh('{}_stream')", name_)); }
+  double refresh() const { return timed(std::format("SELECT itemsets.refresh('{}_stream')", name_)); }
   double rebuild_in_new_session() const {
     client::Connection session;
-    return seconds_of([&] { session.execute(fmt::format("SELECT itemsets.rebuild('{}_stream')", name_)); });
+    return seconds_of([&] { session.execute(std::format("SELECT itemsets.rebuild('{}_stream')", name_)); });
   }
 
   const std::string& table() const { return name_; }
-  std::string top_k() const { return fmt::format("SELECT * FROM {}_stream_top_k", name_); }
+  std::string top_k() const { return std::format("SELECT * FROM {}_stream_top_k", name_); }
 
   // The query that the stream's view must equal.
   std::string top_k_from_scratch(int k, const std::string& condition = "true") const {
-    return fmt::format(
+    return std::format(
         "SELECT * FROM itemsets.top_k((SELECT itemsets.collect(basket, item, utility) FROM {} WHERE {}), {})",
         name_, condition, k);
   }
 
   void verify() const {
-    require_same(database().execute(fmt::format("SELECT itemsets.verify('{}_stream')", name_)).text(), "t",
+    require_same(database().execute(std::format("SELECT itemsets.verify('{}_stream')", name_)).text(), "t",
                  "verifying the stream");
   }
 
@@ -75,7 +74,7 @@ class Shop {
   }
 
   std::string name_;
-  std::string drop_stream_ = fmt::format("SELECT itemsets.drop_stream('{}_stream')", name_);
+  std::string drop_stream_ = std::format("SELECT itemsets.drop_stream('{}_stream')", name_);
   bool followed_ = false;
 };
 

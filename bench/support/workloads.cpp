@@ -1,6 +1,6 @@
 #include "bench/support/workloads.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "bench/support/database.hpp"
 #include "bench/support/settings.hpp"
@@ -12,20 +12,20 @@ std::string Workload::lines_of_window(int period) const {
 }
 
 std::string Workload::collect_batches() const {
-  return fmt::format(
+  return std::format(
       "SELECT batch, itemsets.collect(basket, item, utility) AS baskets FROM {} WHERE batch <= {} GROUP BY 1",
       name, batch_count);
 }
 
 std::string Workload::store_batches() const {
-  return "TABLE " + store("batches", fmt::format(R"(
+  return "TABLE " + store("batches", std::format(R"(
       SELECT (position - 1) / {} + 1 AS batch, itemsets.collect(basket, item, utility) AS baskets
       FROM {}_in_order WHERE position <= {} GROUP BY 1 ORDER BY 1)",
                                                  batch_baskets, name, basket_count()));
 }
 
 std::string Workload::top_k_of_windows(const std::string& batches, int k) const {
-  return fmt::format(
+  return std::format(
       "SELECT period, rank, utility, support, items FROM ({}) windows, itemsets.top_k(baskets, {})",
       windows_of(batches, window_size), k);
 }
@@ -33,7 +33,7 @@ std::string Workload::top_k_of_windows(const std::string& batches, int k) const 
 Workload load_workload(const std::string& name) {
   load({name});
   const client::Result cut = database().execute(
-      fmt::format("SELECT batch_baskets, window_size, (SELECT max(basket) FROM {0}) / batch_baskets "
+      std::format("SELECT batch_baskets, window_size, (SELECT max(basket) FROM {0}) / batch_baskets "
                   "FROM workloads WHERE name = '{0}'",
                   name));
   const auto field = [&](int column) { return static_cast<int>(cut.integer(0, column)); };
@@ -58,7 +58,7 @@ std::vector<Workload> load_one_percent_workloads() {
 }
 
 std::string windows_of(const std::string& batches, int window_size) {
-  return fmt::format(R"(
+  return std::format(R"(
       SELECT batch - {1} AS period, baskets
       FROM (SELECT batch, itemsets.collect(baskets) OVER (ORDER BY batch ROWS {1} PRECEDING) AS baskets
             FROM ({0}) batches) sliding
@@ -67,17 +67,17 @@ std::string windows_of(const std::string& batches, int window_size) {
 }
 
 std::string lines_between(const std::string& data_set, int first, int last) {
-  return fmt::format("SELECT basket, item, utility FROM {}_in_order WHERE position BETWEEN {} AND {}",
+  return std::format("SELECT basket, item, utility FROM {}_in_order WHERE position BETWEEN {} AND {}",
                      data_set, first, last);
 }
 
 std::string store_value(const std::string& lines, const std::string& arguments) {
-  store("value", fmt::format("SELECT itemsets.collect({}) AS baskets FROM ({}) lines", arguments, lines));
+  store("value", std::format("SELECT itemsets.collect({}) AS baskets FROM ({}) lines", arguments, lines));
   return kStoredValue;
 }
 
 std::string call(const std::string& function, const std::string& value, const std::string& arguments) {
-  return fmt::format("SELECT * FROM itemsets.{}({}{}{})", function, value, arguments.empty() ? "" : ", ",
+  return std::format("SELECT * FROM itemsets.{}({}{}{})", function, value, arguments.empty() ? "" : ", ",
                      arguments);
 }
 
