@@ -88,7 +88,7 @@ void search_within_limits(const Search& search) {
   try {
     const auto error = error_of(search);
     insist(!error || error == ErrorKind::memory_limit || error == ErrorKind::too_deep, "a search failed");
-  } catch (const OutOfSteps&) {
+  } catch (const OutOfSteps&) {  // NOLINT(bugprone-empty-catch)
   }
 }
 
