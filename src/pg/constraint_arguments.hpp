@@ -1,4 +1,4 @@
-// Reading the arguments that limit which items an answer holds. All of it runs inside guard().
+// Reading the arguments that limit and order an answer. All of it runs inside guard().
 #pragma once
 
 #include "core/constraints/item_constraints.hpp"
@@ -11,5 +11,8 @@ WrittenChoice choice_argument(FunctionCallInfo fcinfo, int number, const char* n
 
 // containing, then containing_any and excluding.
 ItemConstraints constraint_arguments(FunctionCallInfo fcinfo, int first);
+
+// The place of rank_by among the allowed words. NULL stands for the first.
+size_t rank_by_argument(FunctionCallInfo fcinfo, int number, std::initializer_list<std::string_view> words);
 
 }  // namespace itemsets::pg

@@ -59,15 +59,25 @@ Datum return_baskets(FunctionCallInfo fcinfo, const Value& value) {
 
 std::vector<std::string> items_argument(FunctionCallInfo fcinfo, int number, const char* name) {
   if (PG_ARGISNULL(number)) return {};
-  int count = 0;
-  const std::string_view* items = call([&] {
-    ArrayType* array = PG_GETARG_ARRAYTYPE_P(number);
-    if (array_contains_nulls(array))
+  call([&] {
+    if (array_contains_nulls(PG_GETARG_ARRAYTYPE_P(number)))
       ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("%s must not contain nulls", name));
+  });
+  return non_null_items(fcinfo, number);
+}
+
+std::vector<std::string> non_null_items(FunctionCallInfo fcinfo, int number) {
+  if (PG_ARGISNULL(number)) return {};
+  size_t count = 0;
+  const std::string_view* items = call([&] {
     Datum* elements = nullptr;
-    deconstruct_array(array, TEXTOID, -1, false, TYPALIGN_INT, &elements, nullptr, &count);
-    auto* texts = static_cast<std::string_view*>(palloc(count * sizeof(std::string_view)));
-    for (int index = 0; index < count; ++index) texts[index] = to_utf8(as_text(bytes_of(elements[index])));
+    bool* nulls = nullptr;
+    int size = 0;
+    deconstruct_array(PG_GETARG_ARRAYTYPE_P(number), TEXTOID, -1, false, TYPALIGN_INT, &elements, &nulls,
+                      &size);
+    auto* texts = static_cast<std::string_view*>(palloc(size * sizeof(std::string_view)));
+    for (int index = 0; index < size; ++index)
+      if (!nulls[index]) texts[count++] = to_utf8(as_text(bytes_of(elements[index])));
     return texts;
   });
   return {items, items + count};

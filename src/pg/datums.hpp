@@ -31,5 +31,7 @@ Datum baskets_datum(const Value& value);
 Datum return_baskets(FunctionCallInfo fcinfo, const Value& value);
 // The elements of a text[] argument; none if it is NULL.
 std::vector<std::string> items_argument(FunctionCallInfo fcinfo, int number, const char* name);
+// The same, but passes over NULL elements, which that one refuses.
+std::vector<std::string> non_null_items(FunctionCallInfo fcinfo, int number);
 
 }  // namespace itemsets::pg

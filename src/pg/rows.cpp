@@ -47,26 +47,22 @@ Datum composite_datum(FunctionCallInfo fcinfo, Row& row) {
   return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(columns), row.values, row.nulls));
 }
 
-ItemsetColumns::ItemsetColumns(const Answer& answer)
-    : answer_(answer), context_(CurrentMemoryContext), items_(answer.item_names.size()) {}
+ItemTexts::ItemTexts(const Names& names)
+    : names_(names), context_(CurrentMemoryContext), items_(names.size()) {}
 
-void ItemsetColumns::prepare(ItemId id) const {
+void ItemTexts::prepare(ItemId id) const {
   Item& item = items_[id];
   MemoryContext outer = MemoryContextSwitchTo(context_);
-  item.text = DatumGetPointer(name_datum(answer_.item_names, id));
+  item.text = DatumGetPointer(name_datum(names_, id));
   MemoryContextSwitchTo(outer);
   std::memcpy(item.head.data(), item.text, std::min<size_t>(VARSIZE(item.text), item.head.size()));
   item.size = INTALIGN(VARSIZE(item.text));
-  item.rarity = static_cast<double>(answer_.basket_count) / answer_.item_supports[id];
 }
 
 // The array that construct_array() makes, without its tests and calls for each element.
-Datum ItemsetColumns::items_datum(std::span<const ItemId> ids) const {
+Datum ItemTexts::array(std::span<const ItemId> ids) const {
   size_t size = ARR_OVERHEAD_NONULLS(1);
-  for (const ItemId id : ids) {
-    if (items_[id].text == nullptr) prepare(id);
-    size += items_[id].size;
-  }
+  for (const ItemId id : ids) size += prepared(id).size;
   auto* array = static_cast<ArrayType*>(palloc(size + sizeof(Item::head)));
   *array = {.vl_len_ = 0, .ndim = 1, .dataoffset = 0, .elemtype = TEXTOID};
   SET_VARSIZE(array, size);
@@ -85,16 +81,19 @@ Datum ItemsetColumns::items_datum(std::span<const ItemId> ids) const {
   return PointerGetDatum(array);
 }
 
+ItemsetColumns::ItemsetColumns(const Answer& answer) : answer_(answer), texts_(answer.item_names) {}
+
 // Every factor after the first is at least 1, so this overflows only where the lift does.
 double ItemsetColumns::lift_of(const Itemset& itemset) const {
   double lift = static_cast<double>(itemset.support) / answer_.item_supports[itemset.items[0]];
-  for (const ItemId id : std::span(itemset.items).subspan(1)) lift *= items_[id].rarity;
+  for (const ItemId id : std::span(itemset.items).subspan(1))
+    lift *= static_cast<double>(answer_.basket_count) / answer_.item_supports[id];
   return lift;
 }
 
 void ItemsetColumns::fill(size_t index, Row& row) const {
   const Itemset& itemset = answer_.itemsets[index];
-  const Datum items = items_datum(itemset.items);
+  const Datum items = texts_.array(itemset.items);
   const double lift = lift_of(itemset);
   const auto total = static_cast<double>(answer_.total_utility);
   row.add(Int32GetDatum(static_cast<int32>(index + 1)))

@@ -36,6 +36,32 @@ void add_rows(FunctionCallInfo fcinfo, size_t count, const std::function<void(si
 // The result of a function that returns one composite value. Backend code.
 Datum composite_datum(FunctionCallInfo fcinfo, Row& row);
 
+// Items as text and text[], each converted only once. Made inside guard(); the rest is backend code.
+class ItemTexts {
+ public:
+  explicit ItemTexts(const Names& names);
+
+  Datum text(ItemId id) const { return PointerGetDatum(prepared(id).text); }
+  Datum array(std::span<const ItemId> ids) const;
+
+ private:
+  struct Item {
+    std::array<char, 16> head{};  // how it begins as an element of an array, padded with zeros
+    const char* text = nullptr;
+    size_t size = 0;  // with its padding
+  };
+
+  const Item& prepared(ItemId id) const {
+    if (items_[id].text == nullptr) prepare(id);
+    return items_[id];
+  }
+  void prepare(ItemId id) const;
+
+  const Names& names_;
+  MemoryContext context_;
+  mutable Vector<Item> items_;
+};
+
 // Gives the columns of itemsets.itemset for an answer's itemsets. Made inside guard(); fill is backend code.
 class ItemsetColumns {
  public:
@@ -44,21 +70,10 @@ class ItemsetColumns {
   void fill(size_t index, Row& row) const;
 
  private:
-  // What the rows need of an item, made when it first occurs.
-  struct Item {
-    std::array<char, 16> head{};  // how it begins as an element of an array, padded with zeros
-    const char* text = nullptr;
-    size_t size = 0;    // with its padding
-    double rarity = 0;  // baskets for each that holds it
-  };
-
-  void prepare(ItemId id) const;
-  Datum items_datum(std::span<const ItemId> ids) const;
   double lift_of(const Itemset& itemset) const;
 
   const Answer& answer_;
-  MemoryContext context_;
-  mutable Vector<Item> items_;
+  ItemTexts texts_;
 };
 
 // Appends an answer's rows of itemsets.itemset, inside guard().

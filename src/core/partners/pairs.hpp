@@ -1,0 +1,71 @@
+// Counting and scoring the pairs of one item at a time, in memory that grows with the items and not with
+// their square. docs/recommendations.md explains the score.
+#pragma once
+
+#include "core/partners/catalogue.hpp"
+
+namespace itemsets {
+
+// Over the baskets that hold both items of a pair. They are integers, so that the order in which baskets are
+// added cannot change a score.
+struct PairSums {
+  uint64_t weight = 0;
+  Utility utility = 0;
+  Count support = 0;
+};
+
+// A batch, prepared for that. Ranks are places in the catalogue's best sellers.
+class PairedBaskets {
+ public:
+  PairedBaskets(const Batch& batch, bool with_earnings);
+
+  const Catalogue& catalogue() const& { return catalogue_; }
+  Catalogue catalogue() && { return std::move(catalogue_); }
+  const RankedBaskets& baskets() const { return baskets_; }
+
+  // A basket of two items weighs 1, and larger ones less: they say less about any one of their pairs.
+  static uint64_t weight_of(uint32_t basket_size) { return 3 * weight_unit / (basket_size + 1); }
+
+  // How likely the partner is to be bought with the item: above 0, and below 1.
+  double score_of(Rank item, Rank partner, const PairSums& sums) const {
+    const double item_support = baskets_.support_of(item);
+    const double partner_support = baskets_.support_of(partner);
+    const double weight = static_cast<double>(static_cast<int64_t>(sums.weight)) * (1.0 / weight_unit);
+    const double chance_weight = chance_weight_ * item_support * partner_support;
+    const double either = item_support + partner_support - sums.support + prior_baskets;
+    // The product of three shares, written with one division.
+    return weight * weight * (either + overlap_boost * sums.support) /
+           ((item_support + prior_baskets) * (weight + chance_weight) * either * (1 + overlap_boost));
+  }
+
+ private:
+  // Divisible by every number up to 22, so that the weights of small baskets are exact, and sums tie where
+  // they should. The weight of max_lines baskets fits 63 bits.
+  static constexpr uint64_t weight_unit = 232'792'560;
+  // As if the item had also been in so many baskets without the partner: a few sales prove little.
+  static constexpr double prior_baskets = 20;
+  // How much more a partner scores for being in just the item's baskets, as the pieces of a set are. Hit
+  // rates are about the same from 4 to 10.
+  static constexpr double overlap_boost = 8;
+
+  Catalogue catalogue_;
+  RankedBaskets baskets_;
+  // What a pair would weigh if lines fell into baskets at random, over the product of its items' supports.
+  double chance_weight_;
+};
+
+// One thread's buffers.
+class PairCounter {
+ public:
+  // Returns the other items in the item's baskets, in no order. They and their sums last until the next call.
+  std::span<const Rank> count(const RankedBaskets& baskets, Rank item);
+  const PairSums& sums_with(Rank partner) const { return sums_[partner]; }
+
+ private:
+  Vector<PairSums> sums_;  // by rank; zero but for the partners
+  Vector<Rank> partners_;
+  size_t partner_count_ = 0;
+  bool is_counting_ = false;  // still set if an exception ended the last call
+};
+
+}  // namespace itemsets

@@ -1,0 +1,52 @@
+#include "core/partners/partners.hpp"
+
+#include "pg/constraint_arguments.hpp"
+#include "pg/rows.hpp"
+#include "pg/top_k_arguments.hpp"
+
+namespace itemsets::pg {
+namespace {
+
+void add_partner_rows(FunctionCallInfo fcinfo, const PartnersAnswer& answer) {
+  const ItemTexts texts(answer.catalogue.names);
+  size_t row_count = 0;
+  for (const Vector<Partner>& partners : answer.partners) row_count += partners.size();
+  ItemId item = 0;
+  size_t listed = 0;  // of that item's partners
+  add_rows(fcinfo, row_count, [&](size_t /*index*/, Row& row) {
+    for (; listed == answer.partners[item].size(); ++item) listed = 0;
+    const Partner& partner = answer.partners[item][listed++];
+    row.add(texts.text(item))
+        .add(Int32GetDatum(static_cast<int32>(listed)))
+        .add(texts.text(partner.item))
+        .add(Float8GetDatum(partner.score))
+        .add(Int64GetDatum(partner.support))
+        .add(Float8GetDatum(partner.confidence))
+        .add(Float8GetDatum(partner.lift))
+        .add(numeric_datum(partner.utility, answer.decimals));
+  });
+}
+
+}  // namespace
+
+SQL_FUNCTION(itemsets_partners) {
+  enum Argument { baskets_arg, k_arg, min_support_arg, rank_by_arg, among_arg, excluding_arg };
+  start_rows(fcinfo);
+  const uint64_t k = k_argument(fcinfo, k_arg);
+  const uint64_t min_support = min_support_argument(fcinfo, min_support_arg);
+  guard_limited([&] {
+    const size_t rank_by = rank_by_argument(fcinfo, rank_by_arg, {"score", "utility", "support", "lift"});
+    const PartnersRequest request{.k = k,
+                                  .min_support = min_support,
+                                  .rank_by = static_cast<PartnerRanking>(rank_by),
+                                  .among = choice_argument(fcinfo, among_arg, "among"),
+                                  .excluding = items_argument(fcinfo, excluding_arg, "excluding"),
+                                  .with_earnings = false};
+    if (PG_ARGISNULL(baskets_arg)) return;
+    const Value value(call([&] { return bytes_of(PG_GETARG_DATUM(baskets_arg)); }));
+    add_partner_rows(fcinfo, find_partners(decode(value), request));
+  });
+  PG_RETURN_VOID();
+}
+
+}  // namespace itemsets::pg
