@@ -1,37 +1,24 @@
 // Functions that read or change a baskets value without searching it.
-#include <optional>
-
 #include "core/baskets/edit.hpp"
 #include "core/baskets/inspector.hpp"
 #include "core/links/compress.hpp"
 #include "pg/call_site.hpp"
 #include "pg/datums.hpp"
 #include "pg/derived_value.hpp"
+#include "pg/kept_index.hpp"
 #include "pg/rows.hpp"
 
 namespace itemsets::pg {
 namespace {
 
-struct InspectorSite {
-  std::optional<Inspector> inspector;
-  uint64_t fingerprint = 0;
-  size_t held = 0;
-};
-
 // Calls report(batch, inspection) about the itemset in the second argument.
 template <class Report>
 Datum return_inspection(FunctionCallInfo fcinfo, const Report& report) {
   start_rows(fcinfo);
-  const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(0));
-  auto& site = call_site_state<InspectorSite>(fcinfo);
-  guard_limited(site.held, [&] {
-    const Value value(bytes);
-    if (!site.inspector || site.fingerprint != value.fingerprint()) {
-      site.inspector.reset();
-      site.inspector.emplace(decode(value));
-      site.fingerprint = value.fingerprint();
-    }
-    report(site.inspector->batch(), site.inspector->inspect(items_argument(fcinfo, 1, "items")));
+  auto& kept = call_site_state<KeptIndex<Inspector>>(fcinfo);
+  guard_limited(kept.held, [&] {
+    Inspector& inspector = kept.index_of(PG_GETARG_DATUM(0));
+    report(inspector.batch(), inspector.inspect(items_argument(fcinfo, 1, "items")));
   });
   PG_RETURN_VOID();
 }

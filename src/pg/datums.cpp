@@ -44,6 +44,11 @@ Datum numeric_datum(Utility utility, int decimals) {
                                        : int64_div_fast_to_numeric(utility, decimals));
 }
 
+Batch batch_argument(FunctionCallInfo fcinfo, int number) {
+  if (PG_ARGISNULL(number)) return {};
+  return decode(Value(call([&] { return bytes_of(PG_GETARG_DATUM(number)); })));
+}
+
 Datum baskets_datum(const Value& value) {
   const size_t size = VARHDRSZ + value.byte_count();
   auto* result = call([&] { return static_cast<bytea*>(palloc(size)); });

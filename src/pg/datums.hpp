@@ -26,6 +26,8 @@ Datum numeric_datum(Utility utility, int decimals);
 
 // These run inside guard().
 
+// A baskets argument, decoded; no baskets if it is NULL.
+Batch batch_argument(FunctionCallInfo fcinfo, int number);
 Datum baskets_datum(const Value& value);
 // NULL where there is no basket, as from an aggregate over no rows.
 Datum return_baskets(FunctionCallInfo fcinfo, const Value& value);

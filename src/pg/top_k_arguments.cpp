@@ -5,15 +5,12 @@
 #include "pg/top_k_arguments.hpp"
 
 namespace itemsets::pg {
-namespace {
 
 void require_not_negative(const char* name, int64 value) {
   if (value < 0)
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("%s must not be negative, but is " INT64_FORMAT, name, value));
 }
-
-}  // namespace
 
 uint64_t k_argument(FunctionCallInfo fcinfo, int number) {
   if (PG_ARGISNULL(number)) return no_count_limit;

@@ -6,6 +6,8 @@
 
 namespace itemsets::pg {
 
+void require_not_negative(const char* name, int64 value);
+
 // NULL stands for the default, or for no limit.
 uint64_t k_argument(FunctionCallInfo fcinfo, int number);
 uint64_t min_support_argument(FunctionCallInfo fcinfo, int number);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "core/baskets/dictionary.hpp"
 #include "core/runtime/threads.hpp"
@@ -45,21 +44,12 @@ std::vector<Member> members_of(const Names& known, std::span<const std::string> 
 
 }  // namespace
 
-Inspector::Inspector(Batch batch) : batch_(std::move(batch)), sales_(batch_.line_count()) {
-  Vector<uint32_t> next = item_supports(batch_);
-  next.push_back(0);
-  std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-  first_sale_ = next;
-  for (Count basket = 0; basket < batch_.basket_count(); ++basket) {
-    checkpoint(basket);
-    for (uint32_t line = batch_.starts[basket]; line < batch_.starts[basket + 1]; ++line)
-      sales_[next[batch_.items[line]]++] = {basket, line};
-  }
-}
+Inspector::Inspector(Batch batch)
+    : batch_(std::move(batch)), sales_(batch_.starts, batch_.items, batch_.item_names.size()) {}
 
-std::span<const Inspector::Sale> Inspector::sales_of(ItemId item) const {
+std::span<const Sale> Inspector::sales_of(ItemId item) const {
   if (item == unknown_item) return {};
-  return {sales_.data() + first_sale_[item], sales_.data() + first_sale_[item + 1]};
+  return sales_[item];
 }
 
 size_t Inspector::rarest_of(std::span<const ItemId> itemset) const {
@@ -78,7 +68,7 @@ Vector<Inspector::Probe> Inspector::probes_of(std::span<const ItemId> itemset) {
       blocks.assign(batch_.basket_count() / block_size + 1, {0, 0});
       for (const Sale& sale : sales) {
         Block& block = blocks[sale.basket / block_size];
-        if (block.baskets == 0) block.first_sale = &sale - sales_.data();
+        if (block.baskets == 0) block.first_sale = &sale - sales.data();
         block.baskets |= uint64_t{1} << sale.basket % block_size;
       }
       checkpoint();
@@ -99,7 +89,7 @@ uint32_t Inspector::line_of(Count basket, const Probe& probe) const {
            batch_.items.data();
   const Block& block = probe.blocks[basket / block_size];
   const uint64_t earlier = block.baskets & ((uint64_t{1} << basket % block_size) - 1);
-  return sales_[block.first_sale + std::popcount(earlier)].line;
+  return sales_[probe.item][block.first_sale + std::popcount(earlier)].line;
 }
 
 template <class Visit>

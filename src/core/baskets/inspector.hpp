@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "core/baskets/batch.hpp"
+#include "core/baskets/item_sales.hpp"
 
 namespace itemsets {
 
@@ -35,17 +35,13 @@ class Inspector {
   explicit Inspector(Batch batch);
 
   const Batch& batch() const { return batch_; }
+  const ItemSales& sales() const { return sales_; }
 
   // Items are as the user wrote them.
   Inspection inspect(std::span<const std::string> items);
 
  private:
-  struct Sale {
-    Count basket;
-    uint32_t line;
-  };
-
-  // Which of 64 baskets have an item, and the place in sales_ of its first sale in them.
+  // Which of 64 baskets have an item, and the place among its sales of the first in them.
   struct Block {
     uint64_t baskets;
     uint32_t first_sale;
@@ -70,8 +66,7 @@ class Inspector {
   Count support_of(const std::vector<ItemId>& itemset);
 
   Batch batch_;
-  Vector<uint32_t> first_sale_;
-  Vector<Sale> sales_;
+  ItemSales sales_;
   HashMap<ItemId, Vector<Block>, WordHash> blocks_;  // made when first needed
   // Of the slow ones: the itemsets of an answer share the same few common items.
   std::map<std::vector<ItemId>, Count> supports_;

@@ -29,12 +29,16 @@ void read_segments(ByteSpan value, Vector<Segment>& segments) {
   }
 }
 
+const char* kind_name(NameKind kind) {
+  constexpr std::array names{"integer", "numeric", "text"};
+  return names[static_cast<size_t>(kind)];
+}
+
 void require_same_kind(const char* what, NameKind one, NameKind other) {
   if (one == other) return;
-  constexpr std::array kinds{"integer", "numeric", "text"};
   throw Error(ErrorKind::wrong_type,
-              std::string("cannot merge baskets that have ") + kinds[static_cast<size_t>(one)] + " " + what +
-                  " with baskets that have " + kinds[static_cast<size_t>(other)] + " " + what,
+              std::string("cannot merge baskets that have ") + kind_name(one) + " " + what +
+                  " with baskets that have " + kind_name(other) + " " + what,
               "Cast them to one type before collecting the lines.");
 }
 

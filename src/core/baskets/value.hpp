@@ -39,6 +39,9 @@ class Value {
 // Appends those of a stored value.
 void read_segments(ByteSpan value, Vector<Segment>& segments);
 
+// As messages call it.
+const char* kind_name(NameKind kind);
+
 // `what` is "keys" or "items".
 void require_same_kind(const char* what, NameKind one, NameKind other);
 

@@ -1,0 +1,196 @@
+#include "core/bundles/bundles.hpp"
+
+#include "core/baskets/edit.hpp"
+#include "core/bundles/basket_shares.hpp"
+#include "core/bundles/bundle_search.hpp"
+#include "core/window/reach.hpp"
+
+namespace itemsets {
+namespace {
+
+// A root is searched down to this share of the best score so far, so that its ceiling spares it the next
+// few rounds too.
+constexpr float floor_share = 0.7F;
+// A round starts with one root, to get a floor, and then gives the threads more at a time, up to this.
+constexpr size_t most_roots_at_once = 64;
+
+struct Root {
+  Ceilings ceilings;
+  Rank rank;
+};
+
+// Roots by their ceilings for the bundles that are admitted.
+class RootQueue {
+ public:
+  void admit(Admitted admitted) {
+    if (std::exchange(order_.admitted, admitted) != admitted) std::ranges::make_heap(heap_, order_);
+  }
+
+  void push(Root root) {
+    if (root.ceilings.any <= 0) return;
+    heap_.push_back(root);
+    std::ranges::push_heap(heap_, order_);
+  }
+
+  bool may_reach(float score) const {
+    const float highest = heap_.empty() ? 0 : heap_.front().ceilings.of(order_.admitted);
+    return highest > 0 && highest >= score;
+  }
+
+  Root pop() {
+    std::ranges::pop_heap(heap_, order_);
+    const Root root = heap_.back();
+    heap_.pop_back();
+    return root;
+  }
+
+ private:
+  struct Order {
+    Admitted admitted = Admitted::any;
+
+    bool operator()(const Root& one, const Root& other) const {
+      return one.ceilings.of(admitted) < other.ceilings.of(admitted);
+    }
+  };
+
+  Order order_;
+  Vector<Root> heap_;
+};
+
+// Picks one bundle after another. Scores mostly fall as lines are spent, so each root keeps a ceiling, and a
+// round searches only the roots whose ceilings reach the best score that it has found.
+class Picker {
+ public:
+  Picker(const BundlesRequest& request, const SearchOrder& order, const ClassedBaskets& baskets,
+         const SplitTest& test)
+      : partners_(real_pairs(baskets, order.size(), test)),
+        spent_(baskets.ranks.size(), 0),
+        counted_(baskets.ranks.size(), 0),
+        bundles_with_(request.max_shared_items < request.max_size ? order.size() : 0),
+        task_{request, order, baskets, test, partners_, spent_, bundles_with_},
+        evidence_(baskets, test) {
+    searches_.reserve(worker_count());
+    while (searches_.size() < worker_count()) searches_.emplace_back(task_);
+    queue_roots();
+  }
+
+  std::optional<Bundle> pick() {
+    Candidate best;
+    if (weak_count_ * places_per_weak_bundle > bundle_count_) best = best_candidate(Admitted::strong);
+    if (best.items.empty()) best = best_candidate(Admitted::any);
+    if (best.items.empty()) return std::nullopt;
+    weak_count_ += best.is_weak ? 1 : 0;
+    if (!bundles_with_.empty())
+      for (const Rank rank : best.ranks) bundles_with_[rank].push_back(bundle_count_);
+    ++bundle_count_;
+    return spend(std::move(best));
+  }
+
+ private:
+  void queue_roots();
+  Candidate best_candidate(Admitted admitted);
+  Bundle spend(Candidate candidate);
+
+  Partners partners_;
+  Vector<uint8_t> spent_;
+  Vector<uint8_t> counted_;  // by line: in the own_utility of a bundle
+  Vector<Vector<uint32_t>> bundles_with_;
+  uint32_t bundle_count_ = 0;
+  uint32_t weak_count_ = 0;
+  BundleTask task_;
+  Evidence evidence_;
+  Vector<BundleSearch> searches_;  // by worker
+  RootQueue roots_;
+};
+
+// A root's first ceiling takes the best lines before it in each basket, of the items that are in real pairs.
+void Picker::queue_roots() {
+  const ClassedBaskets& baskets = task_.baskets;
+  Vector<Utility> if_paired(partners_.size(), 0);
+  for (const Vector<Rank>& partners : partners_)
+    for (const Rank partner : partners) if_paired[partner] = -1;
+  Vector<Utility> reaches(partners_.size(), 0);
+  for (size_t basket = 0; basket < baskets.classes.size(); ++basket) {
+    checkpoint();
+    Reach earlier;
+    for (size_t line = baskets.starts[basket], end = baskets.starts[basket + 1]; line < end; ++line) {
+      const Rank rank = baskets.ranks[line];
+      reaches[rank] += std::max<Utility>(baskets.utilities[line] + earlier.of(task_.request.max_size - 1), 0);
+      earlier.add(baskets.utilities[line] & if_paired[rank]);
+    }
+  }
+  for (Rank rank = task_.order.least_rank_at(0); rank < partners_.size(); ++rank) {
+    const float ceiling = score_of(reaches[rank], baskets.sales[rank].size(), 0);
+    if (!partners_[rank].empty()) roots_.push({{ceiling, ceiling}, rank});
+  }
+}
+
+Candidate Picker::best_candidate(Admitted admitted) {
+  roots_.admit(admitted);
+  Candidate best;
+  Vector<Root> searched;
+  Vector<RootResult> results;
+  for (size_t wanted = 1;; wanted = std::min(2 * wanted, most_roots_at_once)) {
+    const size_t first = searched.size();
+    while (searched.size() < first + wanted && roots_.may_reach(best.score)) searched.push_back(roots_.pop());
+    if (searched.size() == first) break;
+    results.resize(searched.size() - first);
+    parallel_for(results.size(), [&](unsigned worker, size_t index) {
+      results[index] =
+          searches_[worker].search(searched[first + index].rank, admitted, floor_share * best.score);
+    });
+    for (size_t index = 0; index < results.size(); ++index) {
+      searched[first + index].ceilings = results[index].ceilings;
+      if (results[index].best.beats(best)) best = std::move(results[index].best);
+    }
+  }
+  for (const Root& root : searched) roots_.push(root);
+  return best;
+}
+
+Bundle Picker::spend(Candidate candidate) {
+  Bundle bundle{.items = std::move(candidate.items)};
+  BasketShares shares;
+  task_.baskets.for_each_holder(candidate.ranks, [&](std::span<const uint32_t> lines) {
+    const bool is_fresh = std::ranges::none_of(lines, [&](uint32_t line) { return spent_[line] != 0; });
+    Utility utility = 0;
+    for (const uint32_t line : lines) {
+      utility += task_.baskets.utilities[line];
+      if (std::exchange(counted_[line], 1) == 0) bundle.own_utility += task_.baskets.utilities[line];
+      if (is_fresh) spent_[line] = 1;
+    }
+    ++bundle.support;
+    bundle.utility += utility;
+    shares.add(utility);
+  });
+  bundle.expected_support = evidence_.expected_support(candidate.ranks).value_or(0);
+  bundle.affinity = bundle.support / bundle.expected_support;
+  bundle.p_value = evidence_.p_value(candidate.ranks);
+  bundle.largest_basket_share = shares.largest().value_or(0);
+  return bundle;
+}
+
+}  // namespace
+
+Bundles find_bundles(Batch batch, const BundlesRequest& request) {
+  const KeptThreads threads;
+  batch = without_items(std::move(batch), request.constraints.excluding);
+  const Vector<Count> supports = item_supports(batch);
+  const SearchOrder order(supports, request.min_support, ItemFilter(batch.item_names, request.constraints));
+  Bundles bundles{{}, std::move(batch.item_names), batch.decimals};
+  if (request.k == 0 || order.size() < 2 || request.max_size < std::max<size_t>(order.least_size(), 2))
+    return bundles;
+
+  const ClassedBaskets baskets(batch, order);
+  batch = Batch();
+  const SplitTest test(request.min_support, order.size());
+  Picker picker(request, order, baskets, test);
+  while (bundles.rows.size() < request.k) {
+    std::optional<Bundle> bundle = picker.pick();
+    if (!bundle) break;
+    bundles.rows.push_back(std::move(*bundle));
+  }
+  return bundles;
+}
+
+}  // namespace itemsets

@@ -1,0 +1,91 @@
+#include "core/compare/periods.hpp"
+
+#include "core/baskets/sort_lines.hpp"
+#include "core/runtime/error.hpp"
+#include "core/runtime/threads.hpp"
+
+namespace itemsets {
+namespace {
+
+void require_like_items(NameKind before, NameKind after) {
+  if (before == after) return;
+  throw Error(
+      ErrorKind::wrong_type,
+      std::string("before has ") + kind_name(before) + " items, but after has " + kind_name(after) + " items",
+      "Cast them to one type before collecting the lines.");
+}
+
+void renumber(Batch& batch, const uint32_t* new_items, int decimals) {
+  for_each_step(batch.line_count(), [&](size_t line) { batch.items[line] = new_items[batch.items[line]]; });
+  if (batch.decimals == decimals) return;
+  if (rescaled({turnover_of(batch.utilities), batch.decimals}, decimals) >= turnover_limit) throw_overflow();
+  for (Utility& utility : batch.utilities) utility = rescaled({utility, batch.decimals}, decimals);
+  batch.decimals = decimals;
+}
+
+// The lines whose item has a rank, in that order, of the baskets that have two such. A draft without names.
+Batch ranked(const Batch& batch, const SearchOrder& order) {
+  Batch draft;
+  draft.items.resize(batch.line_count());
+  draft.utilities.resize(batch.line_count());
+  for (size_t basket = 0; basket < batch.basket_count(); ++basket) {
+    checkpoint();
+    uint32_t end = draft.starts.back();
+    for (size_t line = batch.starts[basket], stop = batch.starts[basket + 1]; line < stop; ++line) {
+      draft.items[end] = order.rank_of(batch.items[line]);
+      draft.utilities[end] = batch.utilities[line];
+      end += draft.items[end] != no_rank ? 1 : 0;
+    }
+    if (end - draft.starts.back() >= 2) draft.starts.push_back(end);
+  }
+  sort_lines(draft.starts, draft.items.data(), draft.utilities.data());
+  return draft;
+}
+
+}  // namespace
+
+void align(Batch& before, Batch& after) {
+  if (before.basket_count() == 0) before.item_names = Names(after.item_names.kind());
+  if (after.basket_count() == 0) after.item_names = Names(before.item_names.kind());
+  require_like_items(before.item_names.kind(), after.item_names.kind());
+  check_line_count(before.line_count() + after.line_count());
+  Names both = before.item_names;
+  both.append(after.item_names);
+  Ranking ranking = rank_names(both);
+  const int decimals = std::max(before.decimals, after.decimals);
+  renumber(before, ranking.rank_of.data(), decimals);
+  renumber(after, ranking.rank_of.data() + before.item_names.size(), decimals);
+  before.item_names = ranking.distinct;
+  after.item_names = std::move(ranking.distinct);
+}
+
+Periods::Periods(const Batch& before, const Batch& after, const SearchOrder& order) {
+  ranks.reserve(before.line_count() + after.line_count());
+  utilities.reserve(ranks.capacity());
+  // Should two rows have one hash, the second is merely not merged.
+  HashMap<uint64_t, uint32_t> rows_by_hash;
+  const auto add = [&](const Batch& draft, Count Supports::* support, Utility Utilities::* utility) {
+    for (size_t basket = 0; basket + 1 < draft.starts.size(); ++basket) {
+      checkpoint();
+      const std::span<const Rank> own = draft.items_of(basket);
+      uint32_t row =
+          rows_by_hash.try_emplace(hash_bytes(own.data(), own.size_bytes()), supports.size()).first->second;
+      if (row == supports.size() || !std::ranges::equal(own, ranks_of(row))) {
+        row = supports.size();
+        supports.push_back({0, 0});
+        ranks.insert(ranks.end(), own.begin(), own.end());
+        utilities.resize(ranks.size(), {0, 0});
+        starts.push_back(ranks.size());
+      }
+      ++(supports[row].*support);
+      for (size_t place = 0; place < own.size(); ++place)
+        utilities[starts[row] + place].*utility += draft.utilities[draft.starts[basket] + place];
+    }
+  };
+  rows_by_hash.reserve(before.basket_count() + after.basket_count());
+  add(ranked(before, order), &Supports::before, &Utilities::before);
+  add(ranked(after, order), &Supports::after, &Utilities::after);
+  sales = ItemSales(starts, ranks, order.size());
+}
+
+}  // namespace itemsets

@@ -1,0 +1,51 @@
+#include "core/bundles/bundles.hpp"
+
+#include "pg/constraint_arguments.hpp"
+#include "pg/rows.hpp"
+#include "pg/top_k_arguments.hpp"
+
+namespace itemsets::pg {
+namespace {
+
+uint32_t max_shared_items_argument(FunctionCallInfo fcinfo, int number) {
+  if (PG_ARGISNULL(number)) return no_size_limit;
+  require_not_negative("max_shared_items", PG_GETARG_INT32(number));
+  return PG_GETARG_INT32(number);
+}
+
+void add_bundle_rows(FunctionCallInfo fcinfo, const Bundles& bundles) {
+  const ItemTexts texts(bundles.item_names);
+  add_rows(fcinfo, bundles.rows.size(), [&](size_t index, Row& row) {
+    const Bundle& bundle = bundles.rows[index];
+    row.add(Int32GetDatum(static_cast<int32>(index + 1)))
+        .add(texts.array(bundle.items))
+        .add(numeric_datum(bundle.utility, bundles.decimals))
+        .add(Int64GetDatum(bundle.support))
+        .add(numeric_datum(bundle.own_utility, bundles.decimals))
+        .add(Float8GetDatum(bundle.expected_support))
+        .add(Float8GetDatum(bundle.affinity))
+        .add(Float8GetDatum(bundle.p_value))
+        .add(Float8GetDatum(bundle.largest_basket_share));
+  });
+}
+
+}  // namespace
+
+SQL_FUNCTION(itemsets_bundles) {
+  enum Argument { baskets_arg, k_arg, containing_arg = 5, max_shared_items_arg = 8 };
+  start_rows(fcinfo);
+  const ShortRequest limits = short_request(fcinfo, k_arg);
+  const uint32_t max_shared_items = max_shared_items_argument(fcinfo, max_shared_items_arg);
+  guard_limited([&] {
+    const BundlesRequest request{.k = limits.k,
+                                 .min_size = limits.sizes.min,
+                                 .max_size = limits.sizes.max,
+                                 .min_support = limits.min_support,
+                                 .constraints = constraint_arguments(fcinfo, containing_arg),
+                                 .max_shared_items = max_shared_items};
+    add_bundle_rows(fcinfo, find_bundles(batch_argument(fcinfo, baskets_arg), request));
+  });
+  PG_RETURN_VOID();
+}
+
+}  // namespace itemsets::pg
