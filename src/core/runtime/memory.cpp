@@ -54,7 +54,7 @@ size_t spare_bytes() { return ceiling - std::min(ceiling, counted_bytes()); }
 MemoryLimit::MemoryLimit(size_t limit, size_t& held)
     : held_(held),
       others_(counted_bytes() - std::min(held, counted_bytes())),
-      outer_ceiling_(std::exchange(ceiling, others_ + limit)) {}
+      outer_ceiling_(std::exchange(ceiling, std::min(ceiling, others_ + limit))) {}
 
 MemoryLimit::~MemoryLimit() {
   held_ = counted_bytes() - std::min(others_, counted_bytes());

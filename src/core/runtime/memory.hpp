@@ -21,7 +21,7 @@ size_t counted_bytes();
 size_t spare_bytes();
 
 // Limits what is allocated while it lives. `held` is what the caller's state keeps between calls: it
-// counts against the limit, and is brought up to date on exit.
+// counts against the limit, and is brought up to date on exit. An enclosing limit holds too.
 class MemoryLimit {
  public:
   MemoryLimit(size_t limit, size_t& held);
