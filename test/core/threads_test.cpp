@@ -1,8 +1,11 @@
 #include <gtest/gtest.h>
+#include <pthread.h>
+#include <sched.h>
 
 #include <array>
 #include <thread>
 
+#include "core/runtime/helper_thread.hpp"
 #include "core/support.hpp"
 
 namespace itemsets::testing {
@@ -66,6 +69,51 @@ std::array<std::thread::id, 3> meet(const Then& then) {
   };
   parallel_for(threads.size(), task, many_steps);
   return threads;
+}
+
+// What `ulimit -s` does when a process starts.
+void set_default_stack(size_t bytes) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, bytes);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+}
+
+size_t own_stack_bytes() {
+  pthread_attr_t attributes;
+  pthread_getattr_np(pthread_self(), &attributes);
+  size_t bytes = 0;
+  pthread_attr_getstacksize(&attributes, &bytes);
+  pthread_attr_destroy(&attributes);
+  return bytes;
+}
+
+TEST(Threads, HelpersHaveTheSameStackUnderAnyDefault) {
+  const WithThreads threads(3);
+  for (const size_t fallback : {HelperThread::stack_bytes / 8, HelperThread::stack_bytes * 8}) {
+    set_default_stack(fallback);
+    meet([](unsigned worker) {
+      if (worker == 0) return;
+      EXPECT_GE(own_stack_bytes(), HelperThread::stack_bytes);
+      EXPECT_LT(own_stack_bytes(), 2 * HelperThread::stack_bytes);
+    });
+  }
+  set_default_stack(HelperThread::stack_bytes);
+}
+
+TEST(Threads, HelpersTakeNoSignalsAndMayRunWhereverTheirMakerMay) {
+  const WithThreads threads(3);
+  cpu_set_t makers;
+  sched_getaffinity(0, sizeof makers, &makers);
+  meet([&](unsigned worker) {
+    cpu_set_t own;
+    sched_getaffinity(0, sizeof own, &own);
+    EXPECT_TRUE(CPU_EQUAL(&own, &makers));
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    EXPECT_EQ(sigismember(&blocked, SIGINT) == 1, worker != 0);
+  });
 }
 
 TEST(Threads, KeptThreadsServeLoopAfterLoopThroughFailuresAndInterrupts) {

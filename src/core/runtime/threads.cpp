@@ -1,17 +1,16 @@
 #include "core/runtime/threads.hpp"
 
-#include <pthread.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <exception>
+#include <memory>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include "core/runtime/helper_thread.hpp"
 
 namespace itemsets {
 namespace {
@@ -39,15 +38,6 @@ bool ends_soon(const IsOver& is_over) {
   return true;
 }
 
-// The kernel may queue a new thread behind its maker for milliseconds while another processor idles. Where
-// there is no other to use, this fails and changes nothing.
-void keep_off_this_processor(std::thread& helper) {
-  cpu_set_t others;
-  if (sched_getaffinity(0, sizeof others, &others) != 0) return;
-  CPU_CLR(sched_getcpu(), &others);
-  pthread_setaffinity_np(helper.native_handle(), sizeof others, &others);
-}
-
 thread_local bool is_helper = false;
 
 // Runs one parallel loop at a time. The thread that made it is worker 0.
@@ -56,7 +46,7 @@ class Team {
   Team() = default;
   ~Team() {
     announce([&] { dismissed_ = true; });
-    for (std::thread& helper : helpers_) helper.join();
+    helpers_.clear();
     detail::helpers_exist = false;
   }
   Team(const Team&) = delete;
@@ -169,18 +159,12 @@ class Team {
     if (wanted < helpers_.size() + 2) return;
     if (helpers_.empty()) detail::helpers_exist = true;
     helpers_.reserve(wanted);
-    // Threads inherit the mask, and the host's signal handlers must run on its own thread.
-    sigset_t all;
-    sigset_t previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    try {
-      for (unsigned worker = helpers_.size() + 1; worker < wanted; ++worker)
-        keep_off_this_processor(helpers_.emplace_back([this, worker] { help(worker); }));
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-      // The system has no thread to spare: those already running do the work.
+    for (unsigned worker = helpers_.size() + 1; worker < wanted; ++worker) {
+      auto helper = HelperThread::start([this, worker] { help(worker); });
+      // Those already running do the work.
+      if (helper == nullptr) return;
+      helpers_.push_back(std::move(helper));
     }
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   }
 
   // Lets no further helper in, and waits a little for those at work.
@@ -197,7 +181,7 @@ class Team {
   alignas(64) std::atomic<size_t> next_{0};
   alignas(64) std::atomic<uint64_t> announcements_{0};
   std::atomic<unsigned> in_loop_{0};  // helpers, the parked ones too
-  std::vector<std::thread> helpers_;
+  std::vector<std::unique_ptr<HelperThread>> helpers_;
   std::mutex mutex_;
   std::condition_variable changed_;
   unsigned working_ = 0;
