@@ -1,6 +1,7 @@
 #include "core/runtime/threads.hpp"
 // The core's headers come before PostgreSQL's.
 #include "pg/boundary.hpp"
+#include "pg/settings.hpp"
 
 namespace itemsets::pg {
 namespace {
@@ -66,7 +67,12 @@ void detail::note_current_exception() noexcept {
 
 void detail::report_noted_exception() {
   if (noted.from_backend != nullptr) ReThrowError(noted.from_backend);
+  const bool hit_ceiling = noted.sqlstate == ERRCODE_CONFIGURATION_LIMIT_EXCEEDED && is_at_memory_ceiling();
   ereport(ERROR, errcode(noted.sqlstate), errmsg("%s", noted.message),
+          hit_ceiling
+              ? errdetail("It is capped at %zu kB by itemsets.memory_ceiling, which a superuser sets.",
+                          max_memory_bytes() / 1024)
+              : 0,
           noted.hint[0] != '\0' ? errhint("%s", noted.hint) : 0);
 }
 

@@ -2,6 +2,7 @@
 
 namespace itemsets::pg {
 
+// What the session asks for. max_memory_bytes() and worker_count() also obey the ceilings.
 struct Settings {
   int max_memory_kb;
   int max_threads;
@@ -9,6 +10,9 @@ struct Settings {
   int algorithm;  // an itemsets::Algorithm
 };
 extern Settings settings;
+
+// Whether raising itemsets.max_memory would change nothing.
+bool is_at_memory_ceiling();
 
 void define_settings();
 

@@ -25,10 +25,10 @@ expect() {
   [[ $found == "$1" ]] || fail "$2: expected '$1', found '$found'"
 }
 
-# refused SQLSTATE QUERY
+# refused SQLSTATE QUERY [PSQL_ARGUMENT...]: those come before the query.
 refused() {
   local message
-  message=$(sql -v VERBOSITY=sqlstate -c "$2" 2>&1) && fail "$2: no error"
+  message=$(sql -v VERBOSITY=sqlstate "${@:3}" -c "$2" 2>&1) && fail "$2: no error"
   [[ $message == *"$1" ]] || fail "$2: expected $1, found '$message'"
 }
 
