@@ -60,7 +60,7 @@ Cell time_variation(const Variation& variation, const std::string& rare_item, st
   if (lines != stored_lines) store_value(lines);
   stored_lines = lines;
   const std::string top_k =
-      call("top_k", kStoredValue, std::format(fmt::runtime(variation.arguments), rare_item));
+      call("top_k", kStoredValue, std::vformat(variation.arguments, std::make_format_args(rare_item)));
   const double limit = time_limit("5");
   try {
     const auto ours = measure_within(limit, digest(top_k), kOneThread);
