@@ -36,7 +36,7 @@ SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLI
 # Left alone, clang takes the standard library of the distribution's compiler, which may be older than ours.
 GCC := $(CXX)
 GCC_LIBRARY = --gcc-install-dir=$(abspath $(dir $(shell $(GCC) -print-libgcc-file-name)))
-LINK_CLIENT = $(CXX) $^ -o $@ -L$(libdir) -Wl,-rpath,$(libdir) -lpq -pthread
+LINK_CLIENT = $(CXX) $^ -o $@ -L$(libdir) -Wl,-rpath,$(libdir) -lpq -pthread $(OWN_RUNTIME)
 
 build/test/core/%.o: test/core/%.cpp
 	$(COMPILE) $(TEST_FLAGS) -O1 -g1
