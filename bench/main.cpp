@@ -42,6 +42,7 @@ constexpr std::array kSections{
     Section{"reads", "streams", read_a_stream},
     Section{"refresh", "streams", refresh_a_stream},
     Section{"history", "streams", refresh_over_history},
+    Section{"shop", "streams", trade_in_a_busy_shop},
     Section{"peers", "slow", run_slow_peers},
     Section{"paper", "slow", repeat_paper_experiments},
     Section{"scale", "slow", mine_ten_times_the_data},

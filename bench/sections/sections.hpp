@@ -30,5 +30,6 @@ void write_under_a_stream();
 void read_a_stream();
 void refresh_a_stream();
 void refresh_over_history();
+void trade_in_a_busy_shop();
 
 }  // namespace itemsets::bench

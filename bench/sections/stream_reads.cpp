@@ -13,7 +13,7 @@ namespace itemsets::bench {
 namespace {
 
 std::string manual_stream(const std::string& window_size, int k) {
-  return std::format("refresh => 'manual', window_size => {}, k => {}", window_size, k);
+  return std::format("refresh => 'manual', keep_history => 1, window_size => {}, k => {}", window_size, k);
 }
 
 double mean_read_seconds(const std::string& query) {

@@ -3,7 +3,6 @@
 
 #include "bench/sections/sections.hpp"
 #include "bench/support/database.hpp"
-#include "bench/support/process.hpp"
 #include "bench/support/report.hpp"
 #include "bench/support/shop.hpp"
 #include "bench/support/timing.hpp"
@@ -11,7 +10,8 @@
 namespace itemsets::bench {
 namespace {
 
-constexpr const char* kBackgroundStream = "window_size => 7, k => 20, min_size => 2, min_support => 5";
+constexpr const char* kBackgroundStream =
+    "window_size => 7, keep_history => 1, k => 20, min_size => 2, min_support => 5";
 
 // Five-line orders, 10,000 to a batch.
 std::string orders_between(int first, int last) {
@@ -28,24 +28,7 @@ double orders_a_second(const Shop& shop) {
       "INSERT INTO {} SELECT basket / 10000, basket, :item * line, line "
       "FROM nextval('order_numbers') basket, generate_series(1, 5) line;\n",
       shop.table());
-  const ProgramRun run = run_program({"pgbench", "--no-vacuum", "--protocol=prepared", "--client=2",
-                                      full_or_trial("--time=2", "--transactions=50"), "--file",
-                                      write_file(scratch_file("order"), script)});
-  return number_after("tps =", run.output);
-}
-
-// Takes turns, so that the machine's moods meet both alike, and lets the worker finish after each of its own.
-template <typename Work>
-std::pair<double, double> without_and_with_stream(const Shop& plain, const Shop& followed, Work&& work) {
-  std::vector<double> without;
-  std::vector<double> with;
-  for (int round = 0; round < full_or_trial(7, 1); ++round) {
-    without.push_back(work(plain));
-    with.push_back(work(followed));
-    followed.refresh();
-  }
-  followed.verify();
-  return {median(without), median(with)};
+  return runs_a_second(script);
 }
 
 }  // namespace

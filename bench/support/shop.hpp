@@ -4,8 +4,10 @@
 #include <format>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "bench/support/database.hpp"
+#include "bench/support/process.hpp"
 #include "bench/support/timing.hpp"
 
 namespace itemsets::bench {
@@ -31,7 +33,7 @@ class Shop {
     if (followed_) database().execute(drop_stream_);
     database().execute(std::format(
         "SELECT itemsets.create_stream('{0}_stream', source => '{0}', basket => 'basket', item => 'item', "
-        "utility => 'utility', order_by => 'batch', keep_history => 1, {1})",
+        "utility => 'utility', order_by => 'batch', {1})",
         name_, arguments));
     followed_ = true;
     refresh();
@@ -54,7 +56,8 @@ class Shop {
   }
 
   const std::string& table() const { return name_; }
-  std::string top_k() const { return std::format("SELECT * FROM {}_stream_top_k", name_); }
+  std::string view(const std::string& ending) const { return std::format("{}_stream_{}", name_, ending); }
+  std::string top_k() const { return "SELECT * FROM " + view("top_k"); }
 
   // The query that the stream's view must equal.
   std::string top_k_from_scratch(int k, const std::string& condition = "true") const {
@@ -77,5 +80,27 @@ class Shop {
   std::string drop_stream_ = std::format("SELECT itemsets.drop_stream('{}_stream')", name_);
   bool followed_ = false;
 };
+
+// How often two clients get through a pgbench script.
+inline double runs_a_second(const std::string& script) {
+  const ProgramRun run = run_program({"pgbench", "--no-vacuum", "--protocol=prepared", "--client=2",
+                                      full_or_trial("--time=2", "--transactions=50"), "--file",
+                                      write_file(scratch_file("order"), script)});
+  return number_after("tps =", run.output);
+}
+
+// Takes turns, so that the machine's moods meet both alike, and lets the worker finish after each of its own.
+template <typename Work>
+std::pair<double, double> without_and_with_stream(const Shop& plain, const Shop& followed, Work&& work) {
+  std::vector<double> without;
+  std::vector<double> with;
+  for (int round = 0; round < full_or_trial(7, 1); ++round) {
+    without.push_back(work(plain));
+    with.push_back(work(followed));
+    followed.refresh();
+  }
+  followed.verify();
+  return {median(without), median(with)};
+}
 
 }  // namespace itemsets::bench
