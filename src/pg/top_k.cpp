@@ -26,35 +26,13 @@ enum Argument {
   with_ties_arg,
 };
 
-bool is_below(Datum left, Datum right) { return DatumGetBool(DirectFunctionCall2(numeric_lt, left, right)); }
-
 void check_minimums(FunctionCallInfo fcinfo) {
   if (!PG_ARGISNULL(min_utility_arg) && numeric_is_nan(PG_GETARG_NUMERIC(min_utility_arg)))
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("min_utility cannot be NaN"));
-  if (PG_ARGISNULL(min_support_share_arg)) return;
-  const Datum share = PG_GETARG_DATUM(min_support_share_arg);
-  if (is_below(share, numeric_datum(0, 0)) || is_below(numeric_datum(1, 0), share))
-    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-            errmsg("min_support_share must be between 0 and 1, not %s",
-                   DatumGetCString(DirectFunctionCall1(numeric_out, share))));
-}
-
-int64_t minimum_in_units(FunctionCallInfo fcinfo, Argument argument, int64_t units) {
-  return PG_ARGISNULL(argument) ? 1 : call([&] { return rounded_up(PG_GETARG_DATUM(argument), units); });
-}
-
-bool flag(FunctionCallInfo fcinfo, Argument argument) {
-  return !PG_ARGISNULL(argument) && PG_GETARG_BOOL(argument);
+  check_share(fcinfo, min_support_share_arg, "min_support_share");
 }
 
 }  // namespace
-
-int64_t rounded_up(Datum numeric, int64_t units) {
-  const Datum product = DirectFunctionCall2(numeric_mul, numeric, numeric_datum(units, 0));
-  if (is_below(product, numeric_datum(1, 0))) return 1;
-  if (is_below(numeric_datum(turnover_limit, 0), product)) return turnover_limit;
-  return DatumGetInt64(DirectFunctionCall1(numeric_int8, DirectFunctionCall1(numeric_ceil, product)));
-}
 
 Datum mine_top_k(FunctionCallInfo fcinfo, AnswerUse use, Shortcut shortcut) {
   const ShortRequest request = short_request(fcinfo, k_arg);
@@ -69,8 +47,8 @@ Datum mine_top_k(FunctionCallInfo fcinfo, AnswerUse use, Shortcut shortcut) {
     scope.excluding = items_argument(fcinfo, excluding_arg, "excluding");
     Goal goal = goal_of(request);
     goal.min_utility = minimum_in_units(fcinfo, min_utility_arg, powers_of_ten[value.decimals()]);
-    goal.closed = flag(fcinfo, closed_arg);
-    goal.with_ties = flag(fcinfo, with_ties_arg);
+    goal.closed = flag_argument(fcinfo, closed_arg);
+    goal.with_ties = flag_argument(fcinfo, with_ties_arg);
     // A share of the baskets is another goal in each window.
     if (shortcut != nullptr && PG_ARGISNULL(min_support_share_arg)) {
       size_t held = 0;

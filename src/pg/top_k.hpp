@@ -6,7 +6,7 @@
 #include "core/baskets/value.hpp"
 #include "core/topk/itemset.hpp"
 #include "core/topk/request.hpp"
-#include "pg/boundary.hpp"
+#include "pg/exact_minimums.hpp"
 
 namespace itemsets::pg {
 
@@ -20,8 +20,5 @@ inline constexpr int top_k_argument_count = 11;
 
 // Call it outside guard().
 Datum mine_top_k(FunctionCallInfo fcinfo, AnswerUse use, Shortcut shortcut = nullptr);
-
-// The least positive integer that is at least the numeric times `units`, or turnover_limit. Backend code.
-int64_t rounded_up(Datum numeric, int64_t units);
 
 }  // namespace itemsets::pg

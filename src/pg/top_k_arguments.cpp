@@ -12,10 +12,16 @@ void require_not_negative(const char* name, int64 value) {
             errmsg("%s must not be negative, but is " INT64_FORMAT, name, value));
 }
 
-uint64_t k_argument(FunctionCallInfo fcinfo, int number) {
+uint64_t count_limit_argument(FunctionCallInfo fcinfo, int number, const char* name) {
   if (PG_ARGISNULL(number)) return no_count_limit;
-  require_not_negative("k", PG_GETARG_INT64(number));
+  require_not_negative(name, PG_GETARG_INT64(number));
   return PG_GETARG_INT64(number);
+}
+
+uint64_t k_argument(FunctionCallInfo fcinfo, int number) { return count_limit_argument(fcinfo, number, "k"); }
+
+bool flag_argument(FunctionCallInfo fcinfo, int number) {
+  return !PG_ARGISNULL(number) && PG_GETARG_BOOL(number);
 }
 
 uint64_t min_support_argument(FunctionCallInfo fcinfo, int number) {

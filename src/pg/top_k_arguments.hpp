@@ -9,8 +9,11 @@ namespace itemsets::pg {
 void require_not_negative(const char* name, int64 value);
 
 // NULL stands for the default, or for no limit.
+uint64_t count_limit_argument(FunctionCallInfo fcinfo, int number, const char* name);
 uint64_t k_argument(FunctionCallInfo fcinfo, int number);
 uint64_t min_support_argument(FunctionCallInfo fcinfo, int number);
+// Does not call the backend.
+bool flag_argument(FunctionCallInfo fcinfo, int number);
 
 struct SizeRange {
   uint32_t min = 1;

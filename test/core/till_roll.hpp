@@ -1,6 +1,7 @@
 // Sales as plain maps, for brute force.
 #pragma once
 
+#include <ranges>
 #include <set>
 
 #include "core/constraints/item_constraints.hpp"
@@ -25,6 +26,44 @@ inline WrittenItems random_items(Random& random, const Shop& shop, int percent_m
 
 inline WrittenChoice random_choice(Random& random, const Shop& shop) {
   return chance(random, 30) ? WrittenChoice(random_items(random, shop, 75)) : std::nullopt;
+}
+
+inline bool allows_any(const WrittenChoice& choice, const Items& items) {
+  return std::ranges::any_of(items, [&](int64_t item) { return allows(choice, item); });
+}
+
+// The empty one first, and the whole last.
+inline std::vector<Items> subsets_of(const Items& items) {
+  std::vector<Items> subsets(1);
+  for (const int64_t item : items) {
+    for (size_t at = 0, count = subsets.size(); at < count; ++at) {
+      subsets.push_back(subsets[at]);
+      subsets.back().push_back(item);
+    }
+  }
+  return subsets;
+}
+
+struct Sales {
+  Shop shop;
+  Lines lines;
+};
+
+// A few items in full baskets, or now and then hundreds in many short ones, which take other paths.
+inline Sales random_sales(Random& random) {
+  Shop shop = random_shop(random, 8);
+  if (chance(random, 92))
+    return {shop, random_lines(random, shop, between(random, 1, chance(random, 10) ? 150 : 25))};
+  shop.items = between(random, 70, 150);
+  Lines lines;
+  for (int basket = between(random, 200, 500); basket > 0; --basket) {
+    const int family = between(random, 0, shop.items / 4 - 1) * 4;
+    for (int line = between(random, 1, 7); line > 0; --line) {
+      const int item = chance(random, 30) ? between(random, 0, 2) : family + between(random, 0, 4);
+      lines.push_back({basket, item, between(random, shop.lowest_utility, shop.highest_utility)});
+    }
+  }
+  return {shop, lines};
 }
 
 struct TillRoll {
@@ -56,6 +95,19 @@ struct TillRoll {
     for (const Basket* basket : holding(wanted))
       for (const int64_t item : counted) sum += basket->at(item);
     return sum;
+  }
+
+  // Every itemset that occurs.
+  std::map<Items, Count> all_supports() const {
+    std::map<Items, Count> supports;
+    for (const auto& [key, basket] : baskets)
+      for (const Items& subset : subsets_of(std::ranges::to<Items>(std::views::keys(basket))))
+        ++supports[subset];
+    return supports;
+  }
+
+  Items named(std::span<const ItemId> ids) const {
+    return std::ranges::to<Items>(ids | std::views::transform([&](ItemId id) { return items[id]; }));
   }
 
   std::map<int64_t, Basket> baskets;

@@ -20,6 +20,7 @@ class SearchOrder {
   Rank size() const { return items_.size(); }
   Rank rank_of(ItemId item) const { return ranks_[item]; }
   ItemId item_of(Rank rank) const { return items_[rank]; }
+  const Vector<ItemId>& items_by_rank() const { return items_; }
   // Ascending.
   Vector<ItemId> items_of(std::span<const Rank> ranks) const;
 

@@ -6,17 +6,15 @@
 
 namespace itemsets {
 
-// The items that have that support, the best seller first, and equal ones in their own order.
-Vector<ItemId> best_sellers(std::span<const Count> supports, uint64_t min_support = 1);
+// The best seller first, and equal ones in their own order.
+Vector<ItemId> best_sellers(std::span<const Count> supports);
 
-// Some items of a source, numbered by their place in a list, which is called their rank. Each basket's lines
+// Some items of a batch, numbered by their place in a list, which is called their rank. Each basket's lines
 // ascend by rank, and a basket may be empty.
 class RankedBaskets {
  public:
   // All the baskets, the largest first.
   RankedBaskets(const Batch& source, Vector<ItemId> items);
-  // Basket b is that of sales[b].
-  RankedBaskets(const RankedBaskets& source, std::span<const Sale> sales, Vector<Rank> items);
 
   Count basket_count() const { return starts_.size() - 1; }
   Rank item_count() const { return items_.size(); }
@@ -32,19 +30,17 @@ class RankedBaskets {
   std::span<const Rank> ranks_in(size_t basket) const {
     return {ranks() + first_line(basket), ranks() + end_line(basket)};
   }
-  // For an item that the basket holds.
-  Utility utility_in(size_t basket, Rank rank) const {
-    return utilities_[std::to_address(std::ranges::lower_bound(ranks_in(basket), rank)) - ranks()];
+  // Asks for a basket's ranks a few sales before they are needed: the wait for them is most of a short
+  // basket.
+  void prefetch_after(std::span<const Sale> sales, size_t at) const {
+    constexpr size_t lead = 6;
+    __builtin_prefetch(ranks() + sales[std::min(at + lead, sales.size() - 1)].line);
   }
 
   std::span<const Sale> sales_of(Rank rank) const { return sales_[rank]; }
   Count support_of(Rank rank) const { return sales_[rank].size(); }
 
  private:
-  struct Source;
-  template <class Basket, class NumberOf>
-  void copy_lines(const Source& source, std::span<const Basket> baskets, const NumberOf& number_of);
-
   Vector<ItemId> items_;
   Vector<uint32_t> starts_;
   Vector<Rank> ranks_;

@@ -7,6 +7,18 @@
 
 namespace itemsets {
 
+// push_back for a list that may grow so long that moving it would hold up a cancel.
+template <class T>
+void append_with_checkpoints(Vector<T>& list, T entry) {
+  if (list.size() == list.capacity()) [[unlikely]] {
+    Vector<T> longer;
+    longer.reserve(std::max<size_t>(2 * list.size(), 8));
+    for_each_step(list.size(), [&](size_t at) { longer.push_back(std::move(list[at])); });
+    list = std::move(longer);
+  }
+  list.push_back(std::move(entry));
+}
+
 // The best few of all that it is offered. is_better(one, other) is a total order, so the order of the offers
 // does not matter.
 template <class T, class IsBetter>
@@ -19,7 +31,7 @@ class Shortlist {
 
   void offer(T entry) {
     if (!is_full()) {
-      kept_.push_back(std::move(entry));
+      append_with_checkpoints(kept_, std::move(entry));
       if (is_full()) std::ranges::make_heap(kept_, attentive_order());
     } else if (places_ > 0 && is_better_(entry, kept_.front())) {
       replace_last(std::move(entry));

@@ -1,0 +1,33 @@
+#include "core/frequent/frequent.hpp"
+
+#include "pg/constraint_arguments.hpp"
+#include "pg/exact_minimums.hpp"
+#include "pg/rows.hpp"
+#include "pg/top_k_arguments.hpp"
+
+namespace itemsets::pg {
+
+SQL_FUNCTION(itemsets_frequent) {
+  enum Argument {
+    baskets_arg,
+    k_arg,  // min_size, max_size and min_support follow
+    min_support_share_arg = 5,
+    containing_arg,
+  };
+  start_rows(fcinfo);
+  const ShortRequest limits = short_request(fcinfo, k_arg);
+  check_share(fcinfo, min_support_share_arg, "min_support_share");
+  guard_limited([&] {
+    FrequentRequest request{limits.k, limits.sizes.min, limits.sizes.max, limits.min_support,
+                            constraint_arguments(fcinfo, containing_arg)};
+    if (PG_ARGISNULL(baskets_arg)) return;
+    const Value value(call([&] { return bytes_of(PG_GETARG_DATUM(baskets_arg)); }));
+    const Batch batch = decode_without(value, request.constraints.excluding);
+    request.min_support = std::max<uint64_t>(
+        request.min_support, minimum_in_units(fcinfo, min_support_share_arg, batch.basket_count()));
+    add_itemset_rows(fcinfo, find_frequent(batch, request));
+  });
+  PG_RETURN_VOID();
+}
+
+}  // namespace itemsets::pg
