@@ -106,7 +106,7 @@ Batch standing_order(int items) {
 }
 
 TEST(Bundles, SettleTheTiesOfALargeStandingOrder) {
-  const Bundles found = find_bundles(standing_order(100), {.k = 2});
+  const Bundles found = find_bundles(standing_order(400), {.k = 2});
   ASSERT_EQ(found.rows.size(), 2U);
   EXPECT_EQ(bits_of(found.rows[0].items, found.item_names), 0x0fU);
   EXPECT_EQ(bits_of(found.rows[1].items, found.item_names), 0xf0U);

@@ -60,8 +60,10 @@ TEST(Chance, ShortcutsAgreeWithTheFullSum) {
     const int most = between(random, 1, 300);
     const Overlap overlap{most * between(random, 1, 1000) / 1000.0, static_cast<Count>(most)};
     const Count support = between(random, 0, most);
-    const double level = std::exp(-between(random, 10, 200) / 10.0);
+    const double level = std::exp(-between(random, 47, 200) / 10.0);
     ASSERT_EQ(Significance(level).passes(support, overlap), p_value_of(support, overlap) <= level)
+        << "seed " << seed;
+    ASSERT_TRUE(Significance(level).may_pass(support, overlap.expected) || p_value_of(support, overlap) > level)
         << "seed " << seed;
   }
 }

@@ -93,7 +93,7 @@ TEST(Compare, CountsBothPeriodsInTheFinerUnit) {
 TEST(Compare, SettlesTheTiesOfALargeStandingOrder) {
   const auto standing_order = [](int baskets) {
     Lines lines;
-    for (int line = 0; line < baskets * 100; ++line) lines.push_back({line / 100, line % 100, 1});
+    for (int line = 0; line < baskets * 500; ++line) lines.push_back({line / 500, line % 500, 1});
     return batch_of(lines);
   };
   const Comparison found = compare(standing_order(5), standing_order(6), {.k = 2});

@@ -15,6 +15,7 @@ RootResult BundleSearch::search(Rank root, Admitted admitted, float floor) {
   if (tables_.empty()) {
     tables_.push_back(std::make_unique<Table>());
     column_of_rank_.assign(task_.order.size(), no_column);
+    kept_places_.resize(task_.order.size());
   }
   prefix_.push_back(root);
   open_root(root, *tables_[0]);
@@ -24,28 +25,32 @@ RootResult BundleSearch::search(Rank root, Admitted admitted, float floor) {
 
 void BundleSearch::open_root(Rank root, Table& table) {
   const ClassedBaskets& baskets = task_.baskets;
-  root_holders_.clear();
-  for (const auto [basket, line] : baskets.sales[root])
-    root_holders_.push_back({baskets.starts[basket], line, baskets.utilities[line], baskets.classes[basket],
-                             task_.spent[line] == 0});
-  table.columns.clear();
-  for (const Rank partner : task_.partners[root]) {
+  table.clear(baskets.class_count());
+  for (const Rank partner : task_.pairs[root].partners) {
     column_of_rank_[partner] = table.columns.size();
     table.columns.push_back({.rank = partner});
   }
-  fill(table, root_holders_, [&](uint32_t line) {
-    return Line{column_of_rank_[baskets.ranks[line]], task_.spent[line] == 0, baskets.utilities[line]};
-  });
-  for (const Rank partner : task_.partners[root]) column_of_rank_[partner] = no_column;
-  // The baskets in which the root is alone count too.
-  std::ranges::copy(baskets.supports_of(root), table.class_supports.begin());
+  const Rank* ranks = baskets.ranks();
+  const Utility* utilities = baskets.utilities();
+  const uint8_t* spent = task_.spent.data();
+  const uint32_t* column_of_rank = column_of_rank_.data();
+  const std::span<const Sale> sales = baskets.sales_of(root);
+  for (size_t at = 0; at < sales.size(); ++at) {
+    baskets.prefetch_after(sales, at);
+    const auto [basket, own] = sales[at];
+    add_row(
+        table, {baskets.first_line(basket), own, utilities[own], baskets.class_of(basket), spent[own] == 0},
+        [&](uint32_t line) { return column_of_rank[ranks[line]]; },
+        [&](uint32_t line) { return Line{no_column, spent[line] == 0, utilities[line]}; });
+  }
+  for (const Rank partner : task_.pairs[root].partners) column_of_rank_[partner] = no_column;
 }
 
 // A real itemset has only real subsets, so the columns are the parent's open ones that pair with the item.
 void BundleSearch::open_child(const Table& parent, uint32_t column, Table& table) {
   const Column& own = parent.columns[column];
-  const Vector<Rank>& partners = task_.partners[own.rank];
-  table.columns.clear();
+  const Vector<Rank>& partners = task_.pairs[own.rank].partners;
+  table.clear(task_.baskets.class_count());
   make_room(new_columns_, column);
   auto partner = partners.begin();
   for (uint32_t earlier = 0; earlier < column; ++earlier) {
@@ -56,43 +61,39 @@ void BundleSearch::open_child(const Table& parent, uint32_t column, Table& table
     if (stays) table.columns.push_back({.rank = other.rank});
   }
   if (table.columns.empty()) return;
-  fill(table, std::span(parent.holders).subspan(own.end_holder - own.support, own.support),
-       [&](uint32_t place) {
-         Line line = parent.lines[place];
-         line.column = new_columns_[line.column];
-         return line;
-       });
+  for (const Holder& holder : parent.holders_of(own))
+    add_row(
+        table, holder, [&](uint32_t place) { return new_columns_[parent.lines[place].column]; },
+        [&](uint32_t place) { return parent.lines[place]; });
 }
 
-template <class LineAt>
-void BundleSearch::fill(Table& table, std::span<const Holder> holders, const LineAt& line_at) {
-  table.class_supports.assign(task_.baskets.class_count(), 0);
-  table.rows.clear();
-  uint32_t end = 0;
-  for (Holder row : holders) {
-    checkpoint();
-    ++table.class_supports[row.size_class];
-    const size_t room = size_t{end} + (row.end_line - row.first_line);
-    if (table.lines.size() < room) table.lines.resize(2 * room);
-    Line* __restrict lines = table.lines.data();
-    const uint32_t first = end;
-    for (uint32_t place = row.first_line; place < row.end_line; ++place) {
-      const Line line = line_at(place);
-      lines[end] = line;
-      end += line.column != no_column ? 1 : 0;
-    }
-    if (end == first) continue;
-    row.first_line = first;
-    row.end_line = end;
-    table.rows.push_back(row);
-    for (Line& line : std::span(lines + first, lines + end)) {
-      line.is_fresh &= row.is_fresh;
-      Column& column = table.columns[line.column];
-      ++column.support;
-      column.fresh_support += line.is_fresh ? 1 : 0;
-      column.size_classes |= 1U << row.size_class;
-      column.gains += std::max<Utility>(row.utility + line.utility, 0) & -Utility{line.is_fresh};
-    }
+template <class ColumnAt, class LineAt>
+void BundleSearch::add_row(Table& table, Holder row, const ColumnAt& column_at, const LineAt& line_at) {
+  checkpoint();
+  ++table.class_supports[row.size_class];
+  // Few of a root's lines stay, so they are picked before any is copied.
+  uint32_t* __restrict kept = kept_places_.data();
+  size_t count = 0;
+#pragma GCC unroll 4
+  for (uint32_t place = row.first_line; place < row.end_line; ++place) {
+    kept[count] = place;
+    count += column_at(place) != no_column ? 1 : 0;
+  }
+  if (count == 0) return;
+
+  row.first_line = table.rows.empty() ? 0 : table.rows.back().end_line;
+  row.end_line = row.first_line + count;
+  table.rows.push_back(row);
+  if (table.lines.size() < row.end_line) table.lines.resize(size_t{2} * row.end_line);
+  Line* lines = &table.lines[row.first_line];
+  for (const uint32_t place : std::span(kept, count)) {
+    const Line source = line_at(place);
+    const Line line = *lines++ = {column_at(place), source.is_fresh && row.is_fresh, source.utility};
+    Column& column = table.columns[line.column];
+    ++column.support;
+    column.fresh_support += line.is_fresh ? 1 : 0;
+    column.size_classes |= 1U << row.size_class;
+    column.gains += std::max<Utility>(row.utility + line.utility, 0) & -Utility{line.is_fresh};
   }
 }
 
@@ -106,7 +107,7 @@ bool BundleSearch::choose_columns(Table& table) {
     if (column.fresh_support < task_.test.min_support()) continue;
     if (is_last && !is_within_reach(column.gains, column.support, 0)) continue;
     const Overlap overlap =
-        overlap_of(table.class_supports, baskets.supports_of(column.rank), baskets.class_sizes());
+        overlap_of(table.class_supports, baskets.class_supports_of(column.rank), baskets.class_sizes());
     if (is_last && !is_within_reach(column.gains, column.support, overlap.expected / column.support))
       continue;
     if (prefix_.size() > 1 && !task_.test.passes(column.support, overlap)) continue;
@@ -133,8 +134,10 @@ void BundleSearch::deliver(Table& table) {
       if (!column.is_open) continue;
       const Utility utility = row.utility + line.utility;
       const Utility if_fresh = -Utility{line.is_fresh};
-      if (end > row.first_line)
+      if (end > row.first_line && further_items > 0) {
         column.reach += std::max<Utility>(utility + earlier.of(further_items), 0) & if_fresh;
+        column.shorter_reach += std::max<Utility>(utility + earlier.of(further_items - 1), 0) & if_fresh;
+      }
       table.holders[column.end_holder++] = {row.first_line, end, utility, row.size_class, line.is_fresh};
       earlier.add(line.utility & if_fresh);
       table.lines[end++] = line;
@@ -158,9 +161,7 @@ void BundleSearch::explore(Table& table) {
   };
   // All the scores of this level come first, since they raise the floor.
   if (is_listable(size)) {
-    for_each_extension([&](uint32_t /*column*/, const Column& own) {
-      weigh(own, std::span(table.holders).subspan(own.end_holder - own.support, own.support));
-    });
+    for_each_extension([&](uint32_t /*column*/, const Column& own) { weigh(own, table.holders_of(own)); });
   }
   if (size >= task_.request.max_size) return;
   if (tables_.size() < size) tables_.push_back(std::make_unique<Table>());
@@ -216,7 +217,7 @@ bool BundleSearch::may_grow(const Table& table, uint32_t column) {
     double least = 1;
     for (uint32_t rest = own.size_classes; rest != 0; rest &= rest - 1) {
       const int size_class = std::countr_zero(rest);
-      least = std::min(least, static_cast<double>(baskets.supports_of(rank)[size_class]) /
+      least = std::min(least, static_cast<double>(baskets.class_supports_of(rank)[size_class]) /
                                   baskets.class_sizes()[size_class]);
     }
     chance_share = std::max(chance_share, least);
@@ -226,18 +227,24 @@ bool BundleSearch::may_grow(const Table& table, uint32_t column) {
   chance_share *= 1 - rounding;
   if (!is_within_reach(own.reach, own.support, chance_share)) return false;
 
-  // A standing order of many like items has more ties than could be tried.
-  if (score_of(own.reach, own.support, chance_share) == result_.best.score) {
-    const auto earlier = std::span(table.columns).first(column);
-    const auto item_of = [&](const Column& other) { return task_.order.item_of(other.rank); };
-    Vector<Rank> first_extension = prefix_;
-    first_extension.push_back(std::ranges::min(earlier, {}, item_of).rank);
-    if (!wins_tie(task_.order.items_of(first_extension), result_.best.items)) {
-      result_.ceilings.raise(result_.best.score, chance_share);
-      return false;
-    }
+  if (score_of(own.reach, own.support, chance_share) == result_.best.score &&
+      !may_win_tie(table, column, chance_share)) {
+    result_.ceilings.raise(result_.best.score, chance_share);
+    return false;
   }
   return prefix_.size() == 2 || evidence_.expected_support(prefix_).has_value();
+}
+
+// A standing order of many like items has more ties than could be tried.
+bool BundleSearch::may_win_tie(const Table& table, uint32_t column, double chance_share) const {
+  const Column& own = table.columns[column];
+  const bool takes_max_size = score_of(own.shorter_reach, own.support, chance_share) < result_.best.score;
+  Vector<Rank> candidates;
+  candidates.reserve(column);
+  for (const Column& other : std::span(table.columns).first(column))
+    if (other.is_open) candidates.push_back(other.rank);
+  const size_t count = takes_max_size ? task_.request.max_size - prefix_.size() : 1;
+  return wins_tie(task_.order.first_extension(prefix_, std::move(candidates), count), result_.best.items);
 }
 
 // Takes bounds on the terms of a score. If it says no, the ceilings take note of what is passed over.

@@ -4,8 +4,9 @@
 #include <memory>
 
 #include "core/bundles/bundles.hpp"
-#include "core/bundles/evidence.hpp"
+#include "core/bundles/real_pairs.hpp"
 #include "core/bundles/score.hpp"
+#include "core/constraints/search_order.hpp"
 
 namespace itemsets {
 
@@ -26,7 +27,7 @@ struct BundleTask {
   const SearchOrder& order;
   const ClassedBaskets& baskets;
   const SplitTest& test;
-  const Partners& partners;
+  const Vector<RealPairs>& pairs;  // by rank
   // By line. A bundle spends its lines in the baskets where none of them was spent before.
   const Vector<uint8_t>& spent;
   // By rank: the bundles so far that have the item. Empty unless max_shared_items can bind.
@@ -85,6 +86,7 @@ class BundleSearch {
     uint32_t size_classes = 0;  // of its baskets, as bits
     Utility gains = 0;          // of the prefix and this item
     Utility reach = 0;          // of those and any further items
+    Utility shorter_reach = 0;  // the same, stopping short of max_size
     double least_expected = 0;
     uint32_t end_holder = 0;
     bool is_open = false;
@@ -96,18 +98,28 @@ class BundleSearch {
     Vector<Line> lines;
     Vector<Holder> holders;  // of each open column, end to end
     Vector<Count> class_supports;
+
+    std::span<const Holder> holders_of(const Column& column) const {
+      return std::span(holders).subspan(column.end_holder - column.support, column.support);
+    }
+    void clear(size_t class_count) {
+      columns.clear();
+      rows.clear();
+      class_supports.assign(class_count, 0);
+    }
   };
 
   void open_root(Rank root, Table& table);
   void open_child(const Table& parent, uint32_t column, Table& table);
-  // line_at(place) gives a line with this table's column, or with no_column.
-  template <class LineAt>
-  void fill(Table& table, std::span<const Holder> holders, const LineAt& line_at);
+  // column_at(place) gives a line's column in this table, or no_column, and line_at(place) the rest of it.
+  template <class ColumnAt, class LineAt>
+  void add_row(Table& table, Holder row, const ColumnAt& column_at, const LineAt& line_at);
   bool choose_columns(Table& table);
   void deliver(Table& table);
   void explore(Table& table);
   void weigh(const Column& column, std::span<const Holder> holders);
   bool may_grow(const Table& table, uint32_t column);
+  bool may_win_tie(const Table& table, uint32_t column, double chance_share) const;
   bool is_within_reach(Utility utility, Count support, double chance_share);
   bool shares_too_much(Rank rank) const;
   bool is_listable(size_t size) const;
@@ -118,7 +130,7 @@ class BundleSearch {
   Vector<std::unique_ptr<Table>> tables_;  // by the size of the prefix, less one
   Vector<uint32_t> column_of_rank_;        // no_column between uses
   Vector<uint32_t> new_columns_;
-  Vector<Holder> root_holders_;
+  Vector<uint32_t> kept_places_;
   Vector<Utility> magnitudes_;
   Admitted admitted_ = Admitted::any;
   float floor_ = 0;

@@ -3,7 +3,6 @@
 #include "core/baskets/edit.hpp"
 #include "core/bundles/basket_shares.hpp"
 #include "core/bundles/bundle_search.hpp"
-#include "core/window/reach.hpp"
 
 namespace itemsets {
 namespace {
@@ -63,11 +62,11 @@ class Picker {
  public:
   Picker(const BundlesRequest& request, const SearchOrder& order, const ClassedBaskets& baskets,
          const SplitTest& test)
-      : partners_(real_pairs(baskets, order.size(), test)),
-        spent_(baskets.ranks.size(), 0),
-        counted_(baskets.ranks.size(), 0),
+      : pairs_(find_real_pairs(baskets, test, request.max_size)),
+        spent_(baskets.line_count(), 0),
+        counted_(baskets.line_count(), 0),
         bundles_with_(request.max_shared_items < request.max_size ? order.size() : 0),
-        task_{request, order, baskets, test, partners_, spent_, bundles_with_},
+        task_{request, order, baskets, test, pairs_, spent_, bundles_with_},
         evidence_(baskets, test) {
     searches_.reserve(worker_count());
     while (searches_.size() < worker_count()) searches_.emplace_back(task_);
@@ -91,7 +90,7 @@ class Picker {
   Candidate best_candidate(Admitted admitted);
   Bundle spend(Candidate candidate);
 
-  Partners partners_;
+  Vector<RealPairs> pairs_;
   Vector<uint8_t> spent_;
   Vector<uint8_t> counted_;  // by line: in the own_utility of a bundle
   Vector<Vector<uint32_t>> bundles_with_;
@@ -103,25 +102,10 @@ class Picker {
   RootQueue roots_;
 };
 
-// A root's first ceiling takes the best lines before it in each basket, of the items that are in real pairs.
 void Picker::queue_roots() {
-  const ClassedBaskets& baskets = task_.baskets;
-  Vector<Utility> if_paired(partners_.size(), 0);
-  for (const Vector<Rank>& partners : partners_)
-    for (const Rank partner : partners) if_paired[partner] = -1;
-  Vector<Utility> reaches(partners_.size(), 0);
-  for (size_t basket = 0; basket < baskets.classes.size(); ++basket) {
-    checkpoint();
-    Reach earlier;
-    for (size_t line = baskets.starts[basket], end = baskets.starts[basket + 1]; line < end; ++line) {
-      const Rank rank = baskets.ranks[line];
-      reaches[rank] += std::max<Utility>(baskets.utilities[line] + earlier.of(task_.request.max_size - 1), 0);
-      earlier.add(baskets.utilities[line] & if_paired[rank]);
-    }
-  }
-  for (Rank rank = task_.order.least_rank_at(0); rank < partners_.size(); ++rank) {
-    const float ceiling = score_of(reaches[rank], baskets.sales[rank].size(), 0);
-    if (!partners_[rank].empty()) roots_.push({{ceiling, ceiling}, rank});
+  for (Rank rank = task_.order.least_rank_at(0); rank < pairs_.size(); ++rank) {
+    const float ceiling = score_of(pairs_[rank].most_utility, pairs_[rank].most_support, 0);
+    roots_.push({{ceiling, ceiling}, rank});
   }
 }
 
@@ -155,8 +139,8 @@ Bundle Picker::spend(Candidate candidate) {
     const bool is_fresh = std::ranges::none_of(lines, [&](uint32_t line) { return spent_[line] != 0; });
     Utility utility = 0;
     for (const uint32_t line : lines) {
-      utility += task_.baskets.utilities[line];
-      if (std::exchange(counted_[line], 1) == 0) bundle.own_utility += task_.baskets.utilities[line];
+      utility += task_.baskets.utilities()[line];
+      if (std::exchange(counted_[line], 1) == 0) bundle.own_utility += task_.baskets.utilities()[line];
       if (is_fresh) spent_[line] = 1;
     }
     ++bundle.support;
@@ -177,11 +161,11 @@ Bundles find_bundles(Batch batch, const BundlesRequest& request) {
   batch = without_items(std::move(batch), request.constraints.excluding);
   const Vector<Count> supports = item_supports(batch);
   const SearchOrder order(supports, request.min_support, ItemFilter(batch.item_names, request.constraints));
-  Bundles bundles{{}, std::move(batch.item_names), batch.decimals};
+  Bundles bundles{{}, batch.item_names, batch.decimals};
   if (request.k == 0 || order.size() < 2 || request.max_size < std::max<size_t>(order.least_size(), 2))
     return bundles;
 
-  const ClassedBaskets baskets(batch, order);
+  const ClassedBaskets baskets(batch, order.items_by_rank());
   batch = Batch();
   const SplitTest test(request.min_support, order.size());
   Picker picker(request, order, baskets, test);

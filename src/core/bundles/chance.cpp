@@ -94,7 +94,12 @@ double p_value_of(Count support, Overlap overlap) {
   return std::min(std::exp(log_first_term) * sum, 1.0);
 }
 
-Significance::Significance(double level) : level_(level), surprise_(-std::log(level)) {}
+Significance::Significance(double level) : level_(level), surprise_(-std::log(level)) {
+  // The tail is thinnest if there are only `support` trials. The slack covers rounding, and a support of 1.
+  constexpr double slack = 1.01;
+  for (size_t support = 0; support < most_expected_.size(); ++support)
+    most_expected_[support] = support * std::pow(level * slack, 1.0 / std::max<size_t>(support, 1));
+}
 
 // The tail lies between exp(-divergence), which is Chernoff's bound, and that over the root of 8 * support.
 bool Significance::passes(Count support, Overlap overlap) const {

@@ -4,6 +4,7 @@
 // within a class.
 #pragma once
 
+#include <array>
 #include <bit>
 
 #include "core/baskets/batch.hpp"
@@ -36,13 +37,19 @@ double p_value_of(Count support, Overlap overlap);
 // Tells whether p_value_of is at most a level, mostly without working it out.
 class Significance {
  public:
+  // The level is at most 0.01.
   explicit Significance(double level);
 
   bool passes(Count support, Overlap overlap) const;
+  // A test that is quicker still. If it says no, so does passes(), whatever the overlap's `most`.
+  bool may_pass(Count support, double expected) const {
+    return expected < (support < most_expected_.size() ? most_expected_[support] : support);
+  }
 
  private:
   double level_;
   double surprise_;  // minus its logarithm
+  std::array<double, 256> most_expected_;  // by support, for the low ones that most pairs have
 };
 
 // Fisher's exact test, two-sided, of whether two samples hold an itemset equally often.

@@ -1,8 +1,5 @@
 #include "core/bundles/classed_baskets.hpp"
 
-#include "core/baskets/lists.hpp"
-#include "core/baskets/sort_lines.hpp"
-
 namespace itemsets {
 namespace {
 
@@ -12,72 +9,60 @@ constexpr size_t baskets_per_common_sale = 128;
 
 }  // namespace
 
-ClassedBaskets::ClassedBaskets(const Batch& batch, const SearchOrder& order)
-    : class_sizes_(baskets_by_class(batch)), item_supports_(order.size() * class_count(), 0) {
-  const Lists by_class = grouped(class_count(), [&](const auto& add) {
-    for (Count basket = 0; basket < batch.basket_count(); ++basket)
-      add(size_class_of(batch.items_of(basket).size()), basket);
-  });
-  ranks.resize(batch.line_count());
-  utilities.resize(batch.line_count());
-  for (const Count basket : by_class.members) add_basket(batch, basket, order);
-  ranks.resize(starts.back());
-  utilities.resize(starts.back());
-  sort_lines(starts, ranks.data(), utilities.data());
-  sales = ItemSales(starts, ranks, order.size());
-  make_bitmaps(order.size());
-}
-
-void ClassedBaskets::add_basket(const Batch& batch, Count basket, const SearchOrder& order) {
-  checkpoint();
-  const uint32_t size_class = size_class_of(batch.items_of(basket).size());
-  uint32_t end = starts.back();
-  for (size_t line = batch.starts[basket], stop = batch.starts[basket + 1]; line < stop; ++line) {
-    const Rank rank = order.rank_of(batch.items[line]);
-    if (rank == no_rank) continue;
-    ++item_supports_[rank * class_count() + size_class];
-    ranks[end] = rank;
-    utilities[end++] = batch.utilities[line];
-  }
-  if (end - starts.back() < 2) return;
-  starts.push_back(end);
-  classes.push_back(size_class);
-}
-
-void ClassedBaskets::make_bitmaps(Rank rank_count) {
-  first_words_.push_back(0);
+ClassedBaskets::ClassedBaskets(const Batch& batch, Vector<ItemId> items)
+    : RankedBaskets(batch, std::move(items)),
+      class_sizes_(baskets_by_class(batch)),
+      classes_(basket_count()),
+      item_supports_(item_count() * class_count(), 0),
+      bitmaps_(item_count()) {
+  // The smallest baskets come last.
+  Count first_basket = basket_count();
   for (size_t size_class = 0; size_class < class_count(); ++size_class) {
-    const auto own = std::ranges::equal_range(classes, size_class);
-    bit_shifts_.push_back(first_words_.back() * word_bits - (own.begin() - classes.begin()));
-    first_words_.push_back(first_words_.back() + (own.size() + word_bits - 1) / word_bits);
+    const Count size = class_sizes_[size_class];
+    first_basket -= size;
+    std::fill_n(classes_.begin() + first_basket, size, size_class);
+    bit_shifts_.push_back(first_words_.back() * word_bits - first_basket);
+    first_words_.push_back(first_words_.back() + (size + word_bits - 1) / word_bits);
   }
-  bitmaps_.resize(rank_count);
-  for (Rank rank = 0; rank < rank_count; ++rank) {
-    checkpoint();
-    if (sales[rank].size() * baskets_per_common_sale <= classes.size()) continue;
+  parallel_for(item_count(), [&](unsigned /*worker*/, size_t rank) { index_item(rank); });
+}
+
+void ClassedBaskets::index_item(Rank rank) {
+  std::span<const Sale> sales = sales_of(rank);
+  if (sales.size() * baskets_per_common_sale > basket_count()) {
     bitmaps_[rank].assign(first_words_.back(), 0);
-    for (const Sale& sale : sales[rank]) {
-      const uint32_t bit = sale.basket + bit_shifts_[classes[sale.basket]];
+    for_each_step(sales.size(), [&](size_t sale) {
+      const uint32_t bit = bit_of(sales[sale].basket);
       bitmaps_[rank][bit / word_bits] |= uint64_t{1} << bit % word_bits;
-    }
+    });
+  }
+  while (!sales.empty()) {
+    const uint8_t size_class = classes_[sales[0].basket];
+    const auto is_in_class = [&](const Sale& sale) { return classes_[sale.basket] == size_class; };
+    const size_t count = std::ranges::partition_point(sales, is_in_class) - sales.begin();
+    item_supports_[rank * class_count() + size_class] = count;
+    sales = sales.subspan(count);
   }
 }
 
 Rank ClassedBaskets::rarest_of(std::span<const Rank> itemset) const {
-  return std::ranges::min(itemset, {}, [&](Rank rank) { return sales[rank].size(); });
+  return std::ranges::min(itemset, {}, [&](Rank rank) { return support_of(rank); });
 }
 
-uint32_t ClassedBaskets::line_of(Count basket, Rank rank) const {
-  uint32_t line = starts[basket];
-  for (uint32_t range = starts[basket + 1] - line; range > 1; range -= range / 2)
-    line += ranks[line + range / 2] <= rank ? range / 2 : 0;
-  return ranks[line] == rank ? line : no_line;
+uint32_t ClassedBaskets::line_near(Count basket, Rank rank) const {
+  uint32_t line = first_line(basket);
+  for (uint32_t range = end_line(basket) - line; range > 1; range -= range / 2)
+    line += ranks()[line + range / 2] <= rank ? range / 2 : 0;
+  return line;
 }
 
-bool ClassedBaskets::holds(Count basket, Rank rank) const {
-  if (bitmaps_[rank].empty()) return line_of(basket, rank) != no_line;
-  const uint32_t bit = basket + bit_shifts_[classes[basket]];
-  return (bitmaps_[rank][bit / word_bits] >> bit % word_bits & 1) != 0;
+bool ClassedBaskets::holds_rest(Count basket, std::span<const Rank> itemset, Rank held) const {
+  const uint32_t bit = bit_of(basket);
+  return std::ranges::all_of(itemset, [&](Rank rank) {
+    if (rank == held) return true;
+    if (bitmaps_[rank].empty()) return ranks()[line_near(basket, rank)] == rank;
+    return (bitmaps_[rank][bit / word_bits] >> bit % word_bits & 1) != 0;
+  });
 }
 
 void ClassedBaskets::count_supports(std::span<const Rank> itemset, std::span<Count> supports) const {
@@ -85,10 +70,8 @@ void ClassedBaskets::count_supports(std::span<const Rank> itemset, std::span<Cou
   std::ranges::fill(supports, 0);
   const Rank rarest = rarest_of(itemset);
   if (bitmaps_[rarest].empty()) {
-    for (const Sale& sale : sales[rarest]) {
-      const auto is_there = [&](Rank rank) { return rank == rarest || holds(sale.basket, rank); };
-      supports[classes[sale.basket]] += std::ranges::all_of(itemset, is_there) ? 1 : 0;
-    }
+    for (const Sale& sale : sales_of(rarest))
+      supports[classes_[sale.basket]] += holds_rest(sale.basket, itemset, rarest) ? 1 : 0;
     return;
   }
   for (size_t size_class = 0; size_class < class_count(); ++size_class) {

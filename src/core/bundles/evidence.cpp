@@ -19,62 +19,10 @@ double level_for(size_t item_count) {
   return std::min(chance_pairs_allowed / std::max(items * (items - 1) / 2, 1.0), highest_level);
 }
 
-// One thread's means of finding an item's real pairs.
-class PairCounter {
- public:
-  PairCounter(const ClassedBaskets& baskets, const SplitTest& test) : baskets_(baskets), test_(test) {}
-
-  Vector<Rank> partners_of(Rank rank) {
-    if (supports_.size() < rank) supports_.resize(rank, 0);
-    Count* __restrict supports = supports_.data();
-    size_t lines_read = 0;
-    for (const Sale& sale : baskets_.sales[rank]) {
-      checkpoint();
-      const std::span<const Rank> earlier = earlier_ranks(sale);
-#pragma GCC unroll 4
-      for (const Rank other : earlier) ++supports[other];
-      lines_read += earlier.size();
-    }
-    Vector<Rank> partners;
-    const auto settle = [&](Rank other) {
-      const Count support = std::exchange(supports[other], 0);
-      if (support >= test_.min_support() &&
-          test_.passes(support, overlap_of(baskets_.supports_of(rank), baskets_.supports_of(other),
-                                           baskets_.class_sizes())))
-        partners.push_back(other);
-    };
-    if (lines_read > rank) {
-      for_each_step(rank, settle);
-    } else {
-      for (const Sale& sale : baskets_.sales[rank]) std::ranges::for_each(earlier_ranks(sale), settle);
-      std::ranges::sort(partners);
-    }
-    return partners;
-  }
-
- private:
-  std::span<const Rank> earlier_ranks(Sale sale) const {
-    return {&baskets_.ranks[baskets_.starts[sale.basket]], &baskets_.ranks[sale.line]};
-  }
-
-  const ClassedBaskets& baskets_;
-  const SplitTest& test_;
-  Vector<Count> supports_;  // by rank; all zero between items
-};
-
 }  // namespace
 
 SplitTest::SplitTest(uint64_t min_support, size_t item_count)
     : min_support_(min_support), significance_(level_for(item_count)) {}
-
-Partners real_pairs(const ClassedBaskets& baskets, Rank rank_count, const SplitTest& test) {
-  Partners partners(rank_count);
-  Vector<PairCounter> counters(worker_count(), PairCounter(baskets, test));
-  parallel_for(
-      rank_count, [&](unsigned worker, size_t rank) { partners[rank] = counters[worker].partners_of(rank); },
-      baskets.ranks.size());
-  return partners;
-}
 
 Evidence::Subset Evidence::start_on(std::span<const Rank> itemset) {
   if (itemset.size() > max_split_size)
@@ -109,7 +57,7 @@ uint32_t Evidence::counted_entry_of(Subset subset) {
   size_t size = 0;
   for (; subset != 0; subset &= subset - 1) ranks[size++] = itemset_[std::countr_zero(subset)];
   if (size == 1) {
-    std::ranges::copy(baskets_.supports_of(ranks[0]), supports.begin());
+    std::ranges::copy(baskets_.class_supports_of(ranks[0]), supports.begin());
   } else {
     baskets_.count_supports(std::span(ranks).first(size), supports);
   }

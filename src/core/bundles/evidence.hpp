@@ -13,6 +13,7 @@ class SplitTest {
   SplitTest(uint64_t min_support, size_t item_count);
 
   uint64_t min_support() const { return min_support_; }
+  bool may_pass(Count support, double expected) const { return significance_.may_pass(support, expected); }
   bool passes(Count support, Overlap overlap) const {
     return support >= min_support_ && significance_.passes(support, overlap);
   }
@@ -21,11 +22,6 @@ class SplitTest {
   uint64_t min_support_;
   Significance significance_;
 };
-
-// For each rank, the lower ones with which it makes a real pair, ascending.
-using Partners = Vector<Vector<Rank>>;
-
-Partners real_pairs(const ClassedBaskets& baskets, Rank rank_count, const SplitTest& test);
 
 // An itemset is real if all its splits pass, and so do those of each subset. One thread's record of the
 // itemsets that it has examined.

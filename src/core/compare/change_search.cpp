@@ -63,6 +63,7 @@ class ChangeSearch {
     uint32_t first_holder;
     uint32_t end_holder;
     Amount reach;  // with further items of lower ranks
+    Amount shorter_reach;  // the same, stopping short of max_size
   };
   // A prefix's rows, cut down to its columns.
   struct Table {
@@ -89,7 +90,7 @@ class ChangeSearch {
       const Column& column = table.columns[place];
       if (column.rank < least_rank || column.reach < threshold_) continue;
       prefix_.push_back(column.rank);
-      if (column.reach > threshold_ || may_win_tie(std::span(table.columns).first(place)))
+      if (column.reach > threshold_ || may_win_tie(column, std::span(table.columns).first(place)))
         explore({&table.holders[column.first_holder], column.end_holder - column.first_holder},
                 {table.ranks.data(), table.amounts.data()});
       prefix_.pop_back();
@@ -147,7 +148,7 @@ class ChangeSearch {
                Table& table) {
     for (const Rank rank : met)
       if (tallies_[rank].reach >= threshold_ && is_frequent(tallies_[rank]))
-        table.columns.push_back({rank, 0, 0, 0});
+        table.columns.push_back({rank, 0, 0, 0, 0});
     if (table.columns.size() < 2) return;
     std::ranges::sort(table.columns, {}, &Column::rank);
     uint32_t line_count = 0;
@@ -176,6 +177,7 @@ class ChangeSearch {
         Column& column = table.columns[tallies_[ranks[line]].column];
         const Amount change = holder.change + amounts[line];
         column.reach += gain_of(change + earlier.of(room - 1));
+        column.shorter_reach += gain_of(change + earlier.of(room - 2));
         table.holders[column.end_holder++] = {first, line, holder.supports, change};
       }
     }
@@ -183,9 +185,12 @@ class ChangeSearch {
 
   // Whether an extension of the prefix could place with a change equal to the threshold. A standing order of
   // many like items has more ties than could be tried.
-  bool may_win_tie(std::span<const Column> columns) {
-    const auto item_of = [&](const Column& column) { return order_.item_of(column.rank); };
-    return board_.admits({threshold_, items_with(std::ranges::min(columns, {}, item_of).rank)});
+  bool may_win_tie(const Column& own, std::span<const Column> earlier) const {
+    checkpoint();
+    Vector<Rank> candidates(earlier.size());
+    std::ranges::transform(earlier, candidates.begin(), &Column::rank);
+    const size_t count = own.shorter_reach < threshold_ ? request_.max_size - prefix_.size() : 1;
+    return board_.admits({threshold_, order_.first_extension(prefix_, std::move(candidates), count)});
   }
 
   Vector<ItemId> items_with(Rank rank) {

@@ -1,6 +1,6 @@
 #include "core/compare/periods.hpp"
 
-#include "core/baskets/sort_lines.hpp"
+#include "core/frequent/ranked_baskets.hpp"
 #include "core/runtime/error.hpp"
 #include "core/runtime/threads.hpp"
 
@@ -21,25 +21,6 @@ void renumber(Batch& batch, const uint32_t* new_items, int decimals) {
   if (rescaled({turnover_of(batch.utilities), batch.decimals}, decimals) >= turnover_limit) throw_overflow();
   for (Utility& utility : batch.utilities) utility = rescaled({utility, batch.decimals}, decimals);
   batch.decimals = decimals;
-}
-
-// The lines whose item has a rank, in that order, of the baskets that have two such. A draft without names.
-Batch ranked(const Batch& batch, const SearchOrder& order) {
-  Batch draft;
-  draft.items.resize(batch.line_count());
-  draft.utilities.resize(batch.line_count());
-  for (size_t basket = 0; basket < batch.basket_count(); ++basket) {
-    checkpoint();
-    uint32_t end = draft.starts.back();
-    for (size_t line = batch.starts[basket], stop = batch.starts[basket + 1]; line < stop; ++line) {
-      draft.items[end] = order.rank_of(batch.items[line]);
-      draft.utilities[end] = batch.utilities[line];
-      end += draft.items[end] != no_rank ? 1 : 0;
-    }
-    if (end - draft.starts.back() >= 2) draft.starts.push_back(end);
-  }
-  sort_lines(draft.starts, draft.items.data(), draft.utilities.data());
-  return draft;
 }
 
 }  // namespace
@@ -64,10 +45,11 @@ Periods::Periods(const Batch& before, const Batch& after, const SearchOrder& ord
   utilities.reserve(ranks.capacity());
   // Should two rows have one hash, the second is merely not merged.
   HashMap<uint64_t, uint32_t> rows_by_hash;
-  const auto add = [&](const Batch& draft, Count Supports::* support, Utility Utilities::* utility) {
-    for (size_t basket = 0; basket + 1 < draft.starts.size(); ++basket) {
+  const auto add = [&](const RankedBaskets& baskets, Count Supports::* support, Utility Utilities::* utility) {
+    for (size_t basket = 0; basket < baskets.basket_count(); ++basket) {
       checkpoint();
-      const std::span<const Rank> own = draft.items_of(basket);
+      const std::span<const Rank> own = baskets.ranks_in(basket);
+      if (own.size() < 2) continue;
       uint32_t row =
           rows_by_hash.try_emplace(hash_bytes(own.data(), own.size_bytes()), supports.size()).first->second;
       if (row == supports.size() || !std::ranges::equal(own, ranks_of(row))) {
@@ -79,12 +61,12 @@ Periods::Periods(const Batch& before, const Batch& after, const SearchOrder& ord
       }
       ++(supports[row].*support);
       for (size_t place = 0; place < own.size(); ++place)
-        utilities[starts[row] + place].*utility += draft.utilities[draft.starts[basket] + place];
+        utilities[starts[row] + place].*utility += baskets.utilities()[baskets.first_line(basket) + place];
     }
   };
   rows_by_hash.reserve(before.basket_count() + after.basket_count());
-  add(ranked(before, order), &Supports::before, &Utilities::before);
-  add(ranked(after, order), &Supports::after, &Utilities::after);
+  add(RankedBaskets(before, order.items_by_rank()), &Supports::before, &Utilities::before);
+  add(RankedBaskets(after, order.items_by_rank()), &Supports::after, &Utilities::after);
   sales = ItemSales(starts, ranks, order.size());
 }
 

@@ -23,6 +23,8 @@ class SearchOrder {
   const Vector<ItemId>& items_by_rank() const { return items_; }
   // Ascending.
   Vector<ItemId> items_of(std::span<const Rank> ranks) const;
+  // Of the itemsets that add `count` of the candidates to the prefix, the one that wins their ties.
+  Vector<ItemId> first_extension(std::span<const Rank> prefix, Vector<Rank> candidates, size_t count) const;
 
   // For the item that follows `place` others.
   Rank least_rank_at(size_t place) const { return place < least_ranks_.size() ? least_ranks_[place] : 0; }
