@@ -33,6 +33,8 @@ constexpr std::array kSections{
     Section{"slides", "top-k", slide_top_k},
     Section{"cliffs", "top-k", look_for_cliffs},
     Section{"cancel", "top-k", cancel_calls},
+    Section{"bundle-judge", "answers", judge_bundles},
+    Section{"bundle-speed", "answers", time_bundles},
     Section{"counting", "closed", count_closed_itemsets},
     Section{"estimates", "closed", estimate_closed_itemsets},
     Section{"maintenance", "closed", slide_support_stats},

@@ -158,6 +158,12 @@ void cancel_calls() {
   add("collect", "SELECT itemsets.collect(basket, item, utility) FROM " + large, kOneThread);
   add("lines", call("lines", sparse), "");
   add("closed", call("closed", year, "50000000"), kTwoThreads);
+  add("bundles, a long search", call("bundles", year, "NULL, min_support => 2"), kTwoThreads);
+  add("bundles, a large value", call("bundles", sparse), kTwoThreads);
+  add("compare, a long search",
+      call("compare", dense, "itemsets.scale(" + dense + ", 2), 50000000, max_size => NULL"), kTwoThreads);
+  add("compare, a large value", call("compare", sparse, sparse), kTwoThreads);
+  add("measure", call("measure", sparse, "'{1,2}'"), "");
   add("support_stats", call("support_stats", year), kTwoThreads);
   add("compress", call("compress", sparse), kTwoThreads);
   table.publish("Each call is cancelled 10, 30, 100 and 300 ms after it starts.");

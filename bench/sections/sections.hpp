@@ -18,6 +18,9 @@ void slide_support_stats();
 void look_for_cliffs();
 void cancel_calls();
 
+void judge_bundles();
+void time_bundles();
+
 void count_closed_itemsets();
 void estimate_closed_itemsets();
 

@@ -72,6 +72,14 @@ PeerTime converted_time(const std::string& peer, const Workload& workload) {
   return time;
 }
 
+double converted_retail_seconds(const std::string& job) {
+  const std::string page = read_file(setting("SHARED") + "/peers.md");
+  std::string listed = table_row(page, job).back();
+  std::erase(listed, ',');
+  const double baseline_there = number_after("The baseline took", page);
+  return std::stod(listed) / baseline_there * baseline_seconds(load_workload("retail"), 500);
+}
+
 // Its output keeps only the last windows, so there is no answer to check.
 std::optional<PeerTime> run_fhmds_naive(const Workload& workload, int k, double limit) {
   if (setting("FHMDS_NAIVE").empty()) return std::nullopt;

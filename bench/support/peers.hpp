@@ -37,6 +37,9 @@ struct PeerTime {
 // A peer's time at k = 500 as it is listed in SHARED, scaled by the baseline's time here over its time there.
 PeerTime converted_time(const std::string& peer, const Workload& workload);
 
+// The same for a job on the whole of retail, named by how its row in SHARED's list of peers begins.
+double converted_retail_seconds(const std::string& job);
+
 // Nothing, unless the peer's setting names a program.
 std::optional<PeerTime> run_fhmds_naive(const Workload& workload, int k, double limit);
 std::optional<PeerTime> run_dphim(const Workload& workload, int k);

@@ -48,7 +48,7 @@ class Significance {
 
  private:
   double level_;
-  double surprise_;  // minus its logarithm
+  double surprise_;                        // minus its logarithm
   std::array<double, 256> most_expected_;  // by support, for the low ones that most pairs have
 };
 

@@ -62,7 +62,7 @@ class ChangeSearch {
     Rank rank;
     uint32_t first_holder;
     uint32_t end_holder;
-    Amount reach;  // with further items of lower ranks
+    Amount reach;          // with further items of lower ranks
     Amount shorter_reach;  // the same, stopping short of max_size
   };
   // A prefix's rows, cut down to its columns.

@@ -45,7 +45,8 @@ Periods::Periods(const Batch& before, const Batch& after, const SearchOrder& ord
   utilities.reserve(ranks.capacity());
   // Should two rows have one hash, the second is merely not merged.
   HashMap<uint64_t, uint32_t> rows_by_hash;
-  const auto add = [&](const RankedBaskets& baskets, Count Supports::* support, Utility Utilities::* utility) {
+  const auto add = [&](const RankedBaskets& baskets, Count Supports::* support,
+                       Utility Utilities::* utility) {
     for (size_t basket = 0; basket < baskets.basket_count(); ++basket) {
       checkpoint();
       const std::span<const Rank> own = baskets.ranks_in(basket);
