@@ -62,7 +62,7 @@ void check_baskets(const Batch& batch) {
   Vector<uint8_t> used(batch.item_names.size(), 0);
   uint8_t* __restrict marks = used.data();
   for (const ItemId item : items) marks[item] = 1;
-  require_intact(std::ranges::find(used, 0) == used.end(), "a name has no line");
+  require_intact(!std::ranges::contains(used, 0), "a name has no line");
 }
 
 void check_utilities(const Batch& batch, const Segment& segment) {

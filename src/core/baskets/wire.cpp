@@ -37,7 +37,7 @@ Names names_from_gaps(int64_t first, const Vector<uint64_t>& gaps) {
 }
 
 Names names_from_texts(NameKind kind, const Vector<uint32_t>& lengths, std::string_view texts) {
-  require_intact(texts.find('\0') == std::string_view::npos, "a name holds a zero byte");
+  require_intact(!texts.contains('\0'), "a name holds a zero byte");
   Names names(kind);
   names.reserve(lengths.size());
   std::string storage;

@@ -45,7 +45,7 @@ ItemFilter::ItemFilter(const Names& names, const ItemConstraints& constraints)
 }
 
 bool ItemFilter::admits(std::span<const ItemId> items) const {
-  const auto is_held = [&](ItemId item) { return std::ranges::find(items, item) != items.end(); };
+  const auto is_held = [&](ItemId item) { return std::ranges::contains(items, item); };
   return is_satisfiable_ && any_of_.has_any_of(items) && std::ranges::all_of(required_, is_held);
 }
 
