@@ -175,8 +175,11 @@ void count_bundles_of_chance() {
       {std::format("fruithut, {} baskets", 3 * baskets), lines_between("fruithut", 1, 3 * baskets)},
       {"a made-up cafe", cafe()}};
   Table table("bundle_chance", "Bundles found, of 20 asked for", {"data", "as sold", "shuffled"});
-  for (const auto& [name, lines] : windows)
-    table.add({name, at_least(2, count_in(lines)), at_most(1, count_in(shuffled(lines)))});
+  for (const auto& [name, lines] : windows) {
+    const int real = count_in(lines);
+    const int by_chance = count_in(shuffled(lines));
+    table.add({name, real > 1 ? real : missed(std::to_string(real)), by_chance <= 1 ? by_chance : missed(std::to_string(by_chance))});
+  }
   table.publish("Shuffling swaps items between baskets, and keeps every basket's size and item's support.");
 }
 

@@ -11,9 +11,14 @@ extern "C" {
 namespace itemsets::pg {
 namespace {
 
+// A quotient's own scale varies with its size, and a difference of two would end in digits that mean nothing.
+constexpr int quotient_decimals = 2 * max_decimals;
+
 Datum divided(Utility utility, int decimals, Count divisor) {
   const Datum whole = numeric_datum(utility, decimals);
-  return divisor == 1 ? whole : DirectFunctionCall2(numeric_div, whole, numeric_datum(divisor, 0));
+  if (divisor == 1) return whole;
+  const auto rounded = [](Datum amount) { return DirectFunctionCall2(numeric_round, amount, Int32GetDatum(quotient_decimals)); };
+  return rounded(DirectFunctionCall2(numeric_div, rounded(whole), numeric_datum(divisor, 0)));
 }
 
 void add_mover_figures(const Comparison& comparison, const Mover& mover, Row& row) {
