@@ -178,7 +178,8 @@ void count_bundles_of_chance() {
   for (const auto& [name, lines] : windows) {
     const int real = count_in(lines);
     const int by_chance = count_in(shuffled(lines));
-    table.add({name, real > 1 ? real : missed(std::to_string(real)), by_chance <= 1 ? by_chance : missed(std::to_string(by_chance))});
+    table.add({name, real > 1 ? real : missed(std::to_string(real)),
+               by_chance <= 1 ? by_chance : missed(std::to_string(by_chance))});
   }
   table.publish("Shuffling swaps items between baskets, and keeps every basket's size and item's support.");
 }

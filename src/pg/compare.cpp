@@ -17,7 +17,9 @@ constexpr int quotient_decimals = 2 * max_decimals;
 Datum divided(Utility utility, int decimals, Count divisor) {
   const Datum whole = numeric_datum(utility, decimals);
   if (divisor == 1) return whole;
-  const auto rounded = [](Datum amount) { return DirectFunctionCall2(numeric_round, amount, Int32GetDatum(quotient_decimals)); };
+  const auto rounded = [](Datum amount) {
+    return DirectFunctionCall2(numeric_round, amount, Int32GetDatum(quotient_decimals));
+  };
   return rounded(DirectFunctionCall2(numeric_div, rounded(whole), numeric_datum(divisor, 0)));
 }
 

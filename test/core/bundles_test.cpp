@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "core/bundles/evidence.hpp"
 #include "core/bundles/measure.hpp"
 #include "core/bundles/score.hpp"
 #include "core/bundles_reference.hpp"
@@ -110,6 +111,13 @@ TEST(Bundles, SettleTheTiesOfALargeStandingOrder) {
   ASSERT_EQ(found.rows.size(), 2U);
   EXPECT_EQ(bits_of(found.rows[0].items, found.item_names), 0x0fU);
   EXPECT_EQ(bits_of(found.rows[1].items, found.item_names), 0xf0U);
+}
+
+TEST(Bundles, RefuseASetWithTooManySplits) {
+  const ClassedBaskets baskets(standing_order(max_split_size + 1), ranks_below(max_split_size + 1));
+  const SplitTest test(5, baskets.item_count());
+  EXPECT_EQ(error_of([&] { Evidence(baskets, test).expected_support(baskets.source_items()); }),
+            ErrorKind::too_deep);
 }
 
 TEST(Measure, MatchesBruteForce) {

@@ -63,7 +63,8 @@ TEST(Chance, ShortcutsAgreeWithTheFullSum) {
     const double level = std::exp(-between(random, 47, 200) / 10.0);
     ASSERT_EQ(Significance(level).passes(support, overlap), p_value_of(support, overlap) <= level)
         << "seed " << seed;
-    ASSERT_TRUE(Significance(level).may_pass(support, overlap.expected) || p_value_of(support, overlap) > level)
+    ASSERT_TRUE(Significance(level).may_pass(support, overlap.expected) ||
+                p_value_of(support, overlap) > level)
         << "seed " << seed;
   }
 }

@@ -41,7 +41,8 @@ Vector<ItemId> SearchOrder::items_of(std::span<const Rank> ranks) const {
 Vector<ItemId> SearchOrder::first_extension(std::span<const Rank> prefix, Vector<Rank> candidates,
                                             size_t count) const {
   count = std::min(count, candidates.size());
-  std::ranges::partial_sort(candidates, candidates.begin() + count, {}, [&](Rank rank) { return items_[rank]; });
+  std::ranges::partial_sort(candidates, candidates.begin() + count, {},
+                            [&](Rank rank) { return items_[rank]; });
   candidates.resize(count);
   candidates.append_range(prefix);
   return items_of(candidates);
