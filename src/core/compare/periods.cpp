@@ -43,16 +43,18 @@ void align(Batch& before, Batch& after) {
 Periods::Periods(const Batch& before, const Batch& after, const SearchOrder& order) {
   ranks.reserve(before.line_count() + after.line_count());
   utilities.reserve(ranks.capacity());
-  // Should two rows have one hash, the second is merely not merged.
-  HashMap<uint64_t, uint32_t> rows_by_hash;
+  // In parts, since growing one large map would hold up a cancel. Should two rows have one hash, the second
+  // is merely not merged.
+  constexpr int part_bits = 5;
+  std::array<HashMap<uint64_t, uint32_t>, 1 << part_bits> rows_by_hash;
   const auto add = [&](const RankedBaskets& baskets, Count Supports::* support,
                        Utility Utilities::* utility) {
     for (size_t basket = 0; basket < baskets.basket_count(); ++basket) {
       checkpoint();
       const std::span<const Rank> own = baskets.ranks_in(basket);
       if (own.size() < 2) continue;
-      uint32_t row =
-          rows_by_hash.try_emplace(hash_bytes(own.data(), own.size_bytes()), supports.size()).first->second;
+      const uint64_t hash = hash_bytes(own.data(), own.size_bytes());
+      uint32_t row = rows_by_hash[hash >> (64 - part_bits)].try_emplace(hash, supports.size()).first->second;
       if (row == supports.size() || !std::ranges::equal(own, ranks_of(row))) {
         row = supports.size();
         supports.push_back({0, 0});
@@ -65,7 +67,6 @@ Periods::Periods(const Batch& before, const Batch& after, const SearchOrder& ord
         utilities[starts[row] + place].*utility += baskets.utilities()[baskets.first_line(basket) + place];
     }
   };
-  rows_by_hash.reserve(before.basket_count() + after.basket_count());
   add(RankedBaskets(before, order.items_by_rank()), &Supports::before, &Utilities::before);
   add(RankedBaskets(after, order.items_by_rank()), &Supports::after, &Utilities::after);
   sales = ItemSales(starts, ranks, order.size());
