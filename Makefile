@@ -4,8 +4,10 @@ PG_CONFIG ?= pg_config
 
 SOURCES := $(sort $(shell find src -name '*.cpp'))
 MODULE_big = $(EXTENSION)
-OBJS = $(SOURCES:%.cpp=build/%.o)
-DATA_built = build/$(EXTENSION)--$(EXTVERSION).sql
+OBJS = $(patsubst %.cpp,build/%.o,$(filter-out src/capture/%,$(SOURCES)))
+CAPTURE = build/$(EXTENSION)_capture$(DLSUFFIX)
+SCRIPT = build/$(EXTENSION)--
+DATA_built = $(SCRIPT)$(EXTVERSION).sql $(SCRIPT)0.1.0.sql $(SCRIPT)0.1.0--0.2.0.sql
 LIBRARIES = -lhwy -lzstd -lxxhash -pthread
 # A server need not have the compiler's runtime: it is linked in, and hidden from the server's own.
 OWN_RUNTIME = -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL -Wl,--gc-sections
@@ -20,7 +22,7 @@ ISOLATION_OPTS = --inputdir=test/isolation --outputdir=build/isolation --load-ex
 
 # To PGXS, DATA lists files to install; on our command line it is the cache of unpacked data sets.
 DATA_CACHE := $(DATA)
-override DATA = $(wildcard sql/$(EXTENSION)--*--*.sql)
+override DATA =
 
 # The compiler that built the server, and its flags, need not exist here: keep the caller's.
 CXXFLAGS ?= -O2 -g
@@ -62,13 +64,32 @@ build/server/version: FORCE
 	@mkdir -p $(@D) && echo '#include <locale.h>' > $(@D)/xlocale.h
 	@echo '$(VERSION) $(includedir_server)' | cmp -s - $@ || echo '$(VERSION) $(includedir_server)' > $@
 
-$(DATA_built): $(sort $(wildcard sql/extension/*.sql)) sql/extension
+all: $(CAPTURE)
+install: install-capture
+uninstall: uninstall-capture
+
+$(CAPTURE): $(patsubst %.cpp,build/%.o,$(filter src/capture/%,$(SOURCES)))
+	$(CXX) $(CXXFLAGS) -shared $^ -o $@ $(LDFLAGS) $(OWN_RUNTIME) -Wl,--version-script=src/exports.map
+
+install-capture: $(CAPTURE) installdirs
+	$(INSTALL_SHLIB) $< '$(DESTDIR)$(pkglibdir)/'
+
+uninstall-capture:
+	rm -f '$(DESTDIR)$(pkglibdir)/$(notdir $(CAPTURE))'
+
+# Each script is these parts, in this order. Those of sql/extension/ are given by their numbers.
+parts = $(foreach part,$1,$(wildcard sql/extension/$(part)_*.sql sql/upgrade/$(part).sql))
+$(SCRIPT)$(EXTVERSION).sql: $(sort $(wildcard sql/extension/*.sql))
+$(SCRIPT)0.1.0.sql: $(call parts,05 10 20 21 30 40 streams_of_0.1.0 90)
+$(SCRIPT)0.1.0--0.2.0.sql: $(call parts,set_aside_0.1.0 05 32 33 34 50 55 57 90 60 adopt_0.1.0)
+
+$(SCRIPT)%.sql: sql/extension Makefile
 	mkdir -p $(@D) && cat $(filter %.sql,$^) > $@
 
 # pg_regress wants sql/ and expected/ side by side.
 build/regress/sql:
 	mkdir -p $(@D) && ln -sfn ../../sql/regress $@ && ln -sfn ../../expected $(@D)/expected
 
-.PHONY: FORCE
+.PHONY: FORCE install-capture uninstall-capture
 -include $(shell find build -name '*.d' 2>/dev/null)
 include development.mk

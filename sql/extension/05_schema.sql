@@ -35,9 +35,7 @@ BEGIN
   IF problem IS NOT NULL THEN
     RAISE insufficient_privilege USING
       MESSAGE = 'schema "itemsets" must be controlled by superusers alone', DETAIL = problem,
-      HINT = 'Drop or rename the schema. If default privileges open it, create it first and revoke CREATE.';
+      HINT = 'Give the schema to a superuser, revoke CREATE on it, and remove what others own in it.';
   END IF;
   PERFORM set_config('search_path', script_path, true);
 END $$;
-
-GRANT USAGE ON SCHEMA itemsets TO PUBLIC;

@@ -1,4 +1,6 @@
 
+GRANT USAGE ON SCHEMA itemsets TO PUBLIC;
+
 -- The type
 
 CREATE TYPE itemsets.baskets;

@@ -1,8 +1,8 @@
 // The support functions of collect() and top_k_agg().
 #include "pg/aggregate_state.hpp"
 #include "pg/call_site.hpp"
-#include "pg/miner_cache.hpp"
 #include "pg/rows.hpp"
+#include "pg/top_k.hpp"
 
 extern "C" {
 #include <utils/lsyscache.h>

@@ -6,10 +6,6 @@
 namespace itemsets::pg {
 namespace {
 
-struct BackendError {
-  ErrorData* data;
-};
-
 // Static, since noting an exception must not allocate.
 struct {
   ErrorData* from_backend;

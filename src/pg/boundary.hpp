@@ -11,6 +11,13 @@
 #include "pg/postgres.hpp"
 
 namespace itemsets::pg {
+
+// What call() throws. The backend is fit for use again only once the transaction or a savepoint is rolled
+// back.
+struct BackendError {
+  ErrorData* data;
+};
+
 namespace detail {
 
 // Turns the exception being handled into data that outlives it, and then into an ereport.

@@ -1,7 +1,4 @@
 // closed() and events().
-#include <algorithm>
-#include <cmath>
-
 #include "core/closed/list.hpp"
 #include "pg/call_site.hpp"
 #include "pg/datums.hpp"
@@ -19,18 +16,10 @@ namespace {
 Answer closed_answer_of(ByteSpan value, const closed::Listing& listing) {
   size_t held = 0;
   const MemoryLimit limit(max_memory_bytes(), held);
-  return closed_answer(decode(Value(value)), listing);
+  return closed::closed_answer(decode(Value(value)), listing);
 }
 
-}  // namespace
-
-Answer closed_answer(const Batch& batch, const closed::Listing& listing) {
-  return answer_of(batch, closed::list_closed(closed::priced_table_of(batch), listing, max_memory_bytes()));
-}
-
-uint64_t least_support_at(double threshold) {
-  return static_cast<uint64_t>(std::max(std::ceil(threshold), 1.0));
-}
+using ThresholdField = closed::Threshold closed::Statistics::*;
 
 ThresholdField threshold_argument(FunctionCallInfo fcinfo, int number) {
   const char* name = PG_ARGISNULL(number) ? "mean" : text_to_cstring(PG_GETARG_TEXT_PP(number));
@@ -41,6 +30,8 @@ ThresholdField threshold_argument(FunctionCallInfo fcinfo, int number) {
           errmsg("threshold must be 'low', 'mean' or 'high', not \"%s\"", name),
           errhint("For a threshold of your own, use itemsets.closed() with min_support."));
 }
+
+}  // namespace
 
 SQL_FUNCTION(itemsets_closed) {
   enum Argument { baskets_arg, k_arg, min_support_arg, min_size_arg };
@@ -66,7 +57,7 @@ SQL_FUNCTION(itemsets_events) {
   guard([&] {
     const closed::Statistics statistics = kept.statistics(bytes, 1);
     const double threshold = (statistics.*field).support;
-    listing.min_support = least_support_at(threshold);
+    listing.min_support = closed::least_support_at(threshold);
     const Answer answer = closed_answer_of(bytes, listing);
     const ItemsetColumns columns(answer);
     add_rows(fcinfo, answer.itemsets.size(), [&](size_t index, Row& row) {

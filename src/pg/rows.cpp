@@ -83,18 +83,10 @@ Datum ItemTexts::array(std::span<const ItemId> ids) const {
 
 ItemsetColumns::ItemsetColumns(const Answer& answer) : answer_(answer), texts_(answer.item_names) {}
 
-// Every factor after the first is at least 1, so this overflows only where the lift does.
-double ItemsetColumns::lift_of(const Itemset& itemset) const {
-  double lift = static_cast<double>(itemset.support) / answer_.item_supports[itemset.items[0]];
-  for (const ItemId id : std::span(itemset.items).subspan(1))
-    lift *= static_cast<double>(answer_.basket_count) / answer_.item_supports[id];
-  return lift;
-}
-
 void ItemsetColumns::fill(size_t index, Row& row) const {
   const Itemset& itemset = answer_.itemsets[index];
   const Datum items = texts_.array(itemset.items);
-  const double lift = lift_of(itemset);
+  const double lift = lift_of(itemset, answer_);
   const auto total = static_cast<double>(answer_.total_utility);
   row.add(Int32GetDatum(static_cast<int32>(index + 1)))
       .add(items)

@@ -70,8 +70,6 @@ class ItemsetColumns {
   void fill(size_t index, Row& row) const;
 
  private:
-  double lift_of(const Itemset& itemset) const;
-
   const Answer& answer_;
   ItemTexts texts_;
 };

@@ -27,7 +27,7 @@ constexpr int no_ceiling = 0;
 
 constexpr Settings defaults{.max_memory_kb = 1024 * 1024,
                             .max_threads = 2,
-                            .exact_closed_limit = 5'000'000,
+                            .exact_closed_limit = default_exact_closed_limit,
                             .algorithm = static_cast<int>(Algorithm::engine)};
 
 const config_enum_entry algorithms[] = {{"auto", static_cast<int>(Algorithm::engine), false},

@@ -2,6 +2,8 @@
 
 namespace itemsets::pg {
 
+inline constexpr int default_exact_closed_limit = 5'000'000;
+
 // What the session asks for. max_memory_bytes() and worker_count() also obey the ceilings.
 struct Settings {
   int max_memory_kb;

@@ -7,13 +7,7 @@
 #include "pg/top_k_arguments.hpp"
 
 namespace itemsets::pg {
-
-closed::Statistics KeptTracker::statistics(ByteSpan value, uint64_t min_support, const Batch* decoded,
-                                           size_t decoded_bytes) {
-  const MemoryLimit limit(max_memory_bytes() - std::min(decoded_bytes, max_memory_bytes()), held);
-  return tracker.statistics(value, {min_support, static_cast<uint64_t>(settings.exact_closed_limit)},
-                            decoded);
-}
+namespace {
 
 Row statistics_row(const closed::Statistics& statistics) {
   const bool none = statistics.closed_itemsets == 0;
@@ -31,6 +25,13 @@ Row statistics_row(const closed::Statistics& statistics) {
       .add(BoolGetDatum(statistics.exact))
       .add(Float8GetDatum(statistics.mean_error), none);
   return row;
+}
+
+}  // namespace
+
+closed::Statistics KeptTracker::statistics(ByteSpan value, uint64_t min_support) {
+  const MemoryLimit limit(max_memory_bytes(), held);
+  return tracker.statistics(value, {min_support, static_cast<uint64_t>(settings.exact_closed_limit)});
 }
 
 SQL_FUNCTION(itemsets_support_stats) {

@@ -1,24 +1,18 @@
-// The search behind top_k(), for functions that take the same arguments.
+// What top_k() shares with top_k_agg() and with streams.
 #pragma once
 
-#include <optional>
-
-#include "core/baskets/value.hpp"
-#include "core/topk/itemset.hpp"
-#include "core/topk/request.hpp"
-#include "pg/exact_minimums.hpp"
+#include "core/topk/miner.hpp"
+#include "pg/boundary.hpp"
 
 namespace itemsets::pg {
 
-// Turns an answer into the function's result, inside guard().
-using AnswerUse = Datum (*)(FunctionCallInfo, const Answer&);
+// A memory of the window before.
+struct KeptMiner {
+  Miner miner;
+  size_t held = 0;  // bytes
+};
 
-// Another way to the answer, which may give up. It runs inside guard() and a memory limit.
-using Shortcut = std::optional<Answer> (*)(FunctionCallInfo, const Value&, const Scope&, const Goal&);
-
-inline constexpr int top_k_argument_count = 11;
-
-// Call it outside guard().
-Datum mine_top_k(FunctionCallInfo fcinfo, AnswerUse use, Shortcut shortcut = nullptr);
+// min_support_share, then min_utility. Backend code.
+void check_minimums(FunctionCallInfo fcinfo, int first);
 
 }  // namespace itemsets::pg

@@ -1,7 +1,12 @@
-// The parts of PostgreSQL that streams use, and the names of a stream's own relations.
+// The parts of PostgreSQL that streams use.
 //
-// Outside pg::guard, this directory holds no object with a destructor, so it calls the backend directly.
+// A function in this directory is backend code, which holds no object with a destructor and may raise an
+// error, unless its header says that it runs inside pg::guard().
 #pragma once
+
+#include <array>
+#include <ranges>
+#include <span>
 
 #include "pg/postgres.hpp"
 
@@ -14,6 +19,8 @@ extern "C" {
 #include <catalog/namespace.h>
 #include <catalog/pg_proc.h>
 #include <catalog/pg_type.h>
+#include <common/hashfn.h>
+#include <foreign/foreign.h>
 #include <funcapi.h>
 #include <nodes/nodeFuncs.h>
 #include <utils/array.h>
@@ -29,43 +36,88 @@ extern "C" {
 
 namespace itemsets::stream {
 
-using StreamId = int64;
+inline char* c_string(Datum value) { return TextDatumGetCString(value); }
 
 inline Oid extension_schema() { return get_namespace_oid("itemsets", true); }
 
 // InvalidOid if there is none.
 inline Oid own_relation(const char* name) { return get_relname_relid(name, extension_schema()); }
 
-// `role` is "lines" or "key".
-inline Oid stream_relation(StreamId stream, const char* role) {
-  return own_relation(psprintf("stream_" INT64_FORMAT "_%s", stream, role));
+// What a stream's foreign table is on. InvalidOid if the extension has no streams yet.
+inline Oid own_server() { return get_foreign_server_oid("itemsets", true); }
+
+inline const char* qualified_name(Oid relation) {
+  const char* name = get_rel_name(relation);
+  if (name == nullptr)
+    ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE), errmsg("there is no relation %u", relation));
+  return quote_qualified_identifier(get_namespace_name(get_rel_namespace(relation)), name);
 }
 
-// The file of the stream's key. InvalidOid if the stream was dropped, or restored without its data.
-inline Oid key_file(StreamId stream) {
-  HeapTuple key = SearchSysCache1(RELOID, ObjectIdGetDatum(stream_relation(stream, "key")));
-  if (!HeapTupleIsValid(key)) return InvalidOid;
-  const auto* form = reinterpret_cast<Form_pg_class>(GETSTRUCT(key));
-  const Oid file = form->relispopulated ? form->relfilenode : InvalidOid;
-  ReleaseSysCache(key);
-  return file;
+// InvalidOid if there is no such relation.
+inline Oid owner_of(Oid relation) {
+  return GetSysCacheOid1(RELOID, Anum_pg_class_relowner, ObjectIdGetDatum(relation));
 }
 
-// Each of the extension's tables has one index, which begins with the stream's id. An interrupted REINDEX
-// CONCURRENTLY leaves an invalid copy beside it, which lacks rows.
-inline SysScanDesc begin_scan(Relation table, Snapshot snapshot, int key_count, ScanKey keys) {
-  List* indexes = RelationGetIndexList(table);
-  Oid index = InvalidOid;
-  for (int at = 0; at < list_length(indexes) && !OidIsValid(index); ++at)
-    if (get_index_isvalid(list_nth_oid(indexes, at))) index = list_nth_oid(indexes, at);
-  list_free(indexes);
-  return systable_beginscan(table, index, OidIsValid(index), snapshot, key_count, keys);
+inline Oid base_type_of(const Node* expression) { return getBaseType(exprType(expression)); }
+
+inline const char* type_name(Oid type) { return format_type_with_typemod(type, -1); }
+
+inline Datum value_from(const char* text, Oid type) {
+  Oid input = InvalidOid;
+  Oid parameter = InvalidOid;
+  getTypeInputInfo(type, &input, &parameter);
+  return OidInputFunctionCall(input, const_cast<char*>(text), parameter, -1);
 }
 
-inline ScanKeyData stream_key(StreamId stream) {
+inline const char* text_from(Datum value, Oid type) {
+  Oid output = InvalidOid;
+  bool is_varlena = false;
+  getTypeOutputInfo(type, &output, &is_varlena);
+  return OidOutputFunctionCall(output, value);
+}
+
+// Appends to a list that is nullptr while it is empty.
+inline const char* joined(const char* list, const char* element, const char* separator = ", ") {
+  return list == nullptr ? element : psprintf("%s%s%s", list, separator, element);
+}
+
+template <class Form>
+const Form* form_of(HeapTuple row) {
+  return reinterpret_cast<const Form*>(GETSTRUCT(row));
+}
+
+inline ScanKeyData oid_key(AttrNumber column, Oid id) {
   ScanKeyData key;
-  ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_INT8EQ, Int64GetDatum(stream));
+  ScanKeyInit(&key, column, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(id));
   return key;
+}
+
+// Calls visit(row, columns) for the matching rows of a catalog. The index may be InvalidOid.
+template <size_t Count, class Visit>
+void scan_catalog(Oid catalog, Oid index, std::array<ScanKeyData, Count> keys, const Visit& visit) {
+  Relation relation = table_open(catalog, AccessShareLock);
+  SysScanDesc scan = systable_beginscan(relation, index, OidIsValid(index), nullptr, Count, keys.data());
+  while (HeapTuple row = systable_getnext(scan)) visit(row, RelationGetDescr(relation));
+  systable_endscan(scan);
+  table_close(relation, AccessShareLock);
+}
+
+// nullptr if the column is NULL.
+inline const char* text_column(HeapTuple row, TupleDesc columns, int number) {
+  bool is_null = false;
+  const Datum value = heap_getattr(row, number, columns, &is_null);
+  return is_null ? nullptr : c_string(value);
+}
+
+inline uint64 mix(uint64 hash, uint64 value) {
+  const std::array pair = {hash, value};
+  return hash_bytes_extended(reinterpret_cast<const unsigned char*>(pair.data()), sizeof pair, 0);
+}
+
+inline uint64 mix(uint64 hash, const char* text) {
+  if (text == nullptr) return mix(hash, uint64{0});
+  return hash_bytes_extended(reinterpret_cast<const unsigned char*>(text), static_cast<int>(strlen(text)),
+                             hash);
 }
 
 template <class T>
@@ -73,27 +125,17 @@ T* allocate() {
   return static_cast<T*>(palloc0(sizeof(T)));
 }
 
-// Lets a range-for loop run over a List of pointers.
+// For a range-for loop over a List of pointers, which must not grow meanwhile.
 template <class T>
-class Each {
- public:
-  struct Iterator {
-    const List* list;
-    int index;
+auto each(const List* list) {
+  return std::span(list == NIL ? nullptr : list->elements, list_length(list)) |
+         std::views::transform([](ListCell cell) { return static_cast<T*>(cell.ptr_value); });
+}
 
-    T* operator*() const { return static_cast<T*>(list_nth(list, index)); }
-    void operator++() { ++index; }
-    bool operator!=(const Iterator& other) const { return index != other.index; }
-  };
-
-  explicit Each(const List* list) : list_(list) {}
-
-  Iterator begin() const { return {list_, 0}; }
-  Iterator end() const { return {list_, list_length(list_)}; }
-
- private:
-  const List* list_;
-};
+inline auto each_oid(const List* list) {
+  return std::span(list == NIL ? nullptr : list->elements, list_length(list)) |
+         std::views::transform(&ListCell::oid_value);
+}
 
 template <class T>
 T* copy_of(const T* node) {
@@ -114,11 +156,6 @@ auto as_walker(bool (*walker)(Node*, Context*)) {
   using Walker = bool (*)();
 #endif
   return reinterpret_cast<Walker>(reinterpret_cast<void (*)()>(walker));
-}
-
-inline ReturnSetInfo* begin_rows(FunctionCallInfo fcinfo) {
-  InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
-  return reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
 }
 
 }  // namespace itemsets::stream

@@ -1,191 +1,124 @@
-#include <array>
-#include <utility>
-
-#include "pg/miner_cache.hpp"
 #include "stream/identity.hpp"
 
 extern "C" {
-#include <executor/spi.h>
-#include <executor/tstoreReceiver.h>
-#include <nodes/params.h>
-#include <tcop/tcopprot.h>
+#include <catalog/pg_namespace.h>
 #include <utils/guc.h>
+#include <utils/varlena.h>
 }
 
 namespace itemsets::stream {
 namespace {
 
-// Nothing that the caller has set may change what a stream stores or answers. nullptr is the default.
-constexpr std::array<std::pair<const char*, const char*>, 19> kEngineSettings = {{
+// Stands for the stream's own schema, so that the path follows a rename, or a copy for another tenant.
+constexpr const char* own_schema = "$stream";
+
+constexpr auto neutral_settings = std::to_array<std::pair<const char*, const char*>>({
     {"search_path", "pg_catalog, pg_temp"},
-    {"TimeZone", "UTC"},
-    {"DateStyle", "ISO, YMD"},
     {"IntervalStyle", "postgres"},
     {"extra_float_digits", "1"},
     {"bytea_output", "hex"},
+    {"xmlbinary", "base64"},
+    {"xmloption", "content"},
     {"array_nulls", "on"},
     {"standard_conforming_strings", "on"},
     {"transform_null_equals", "off"},
     {"quote_all_identifiers", "off"},
+    {"gin_fuzzy_search_limit", "0"},
     {"row_security", "off"},
+    {"enable_partition_pruning", "on"},
     {"jit", "off"},
-    {"plan_cache_mode", "force_generic_plan"},
-    {"default_text_search_config", nullptr},
-    {"lc_monetary", nullptr},
-    {"lc_numeric", nullptr},
-    {"lc_time", nullptr},
-    {"timezone_abbreviations", nullptr},
-    {"itemsets.exact_closed_limit", nullptr},  // so that _use_database_limit ends with the call
-}};
-
-void set_until_return(const char* name, const char* value) {
-  set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
-}
-
-// After an error, the abort of the transaction or savepoint restores the user and the settings.
-template <class Body>
-void run_as(Oid user, int restrictions, const Body& body) {
-  Oid caller = InvalidOid;
-  int context = 0;
-  GetUserIdAndSecContext(&caller, &context);
-  SetUserIdAndSecContext(user, context | SECURITY_LOCAL_USERID_CHANGE | restrictions);
-  const int settings_level = NewGUCNestLevel();
-  body();
-  AtEOXact_GUC(false, settings_level);
-  SetUserIdAndSecContext(caller, context);
-}
-
-Oid function_owner(Oid function) {
-  return GetSysCacheOid1(PROCOID, Anum_pg_proc_proowner, ObjectIdGetDatum(function));
-}
-
-// The engine's stack would bury an error's message, and its queries name baskets that the caller may not see.
-NullableDatum invoke(FunctionCallInfo call, bool shows_stack) {
-  MemoryContext memory = CurrentMemoryContext;
-  NullableDatum result = {};
-  pg::keep_miners(true);
-  PG_TRY();
-  {
-    result = {FunctionCallInvoke(call), call->isnull};
-  }
-  PG_CATCH();
-  {
-    pg::keep_miners(false);
-    MemoryContextSwitchTo(memory);
-    ErrorData* error = CopyErrorData();
-    FlushErrorState();
-    if (!shows_stack) {
-      error->context = error->internalquery = nullptr;
-      error->internalpos = 0;
-    }
-    ReThrowError(error);
-  }
-  PG_END_TRY();
-  pg::keep_miners(false);
-  return result;
-}
-
-NullableDatum enter_engine(const char* action, Datum arguments, Oid result_type) {
-  const std::array<Oid, 3> types = {OIDOID, NAMEARRAYOID, JSONBOID};
-  const Oid function = GetSysCacheOid3(
-      PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(psprintf("_do_%s", action)),
-      PointerGetDatum(buildoidvector(types.data(), types.size())), ObjectIdGetDatum(extension_schema()));
-  if (!OidIsValid(function) || get_func_rettype(function) != result_type)
-    ereport(ERROR, errcode(ERRCODE_UNDEFINED_FUNCTION), errmsg("streams have no action \"%s\"", action));
-
-  FmgrInfo callee;
-  fmgr_info(function, &callee);
-  auto* call = static_cast<FunctionCallInfo>(palloc0(SizeForFunctionCallInfo(types.size())));
-  InitFunctionCallInfoData(*call, &callee, types.size(), InvalidOid, nullptr, nullptr);
-  call->args[0].value = ObjectIdGetDatum(GetUserId());
-  call->args[1].value = OidFunctionCall1(F_CURRENT_SCHEMAS, BoolGetDatum(false));
-  call->args[2].value = arguments;
-
-  if (strcmp(action, "refresh") == 0) pg::expect_more_refreshes();
-  const bool shows_stack = superuser() && client_min_messages <= LOG;
-  NullableDatum result = {};
-  run_as(function_owner(function), 0, [&] {
-    for (const auto& [name, value] : kEngineSettings) set_until_return(name, value);
-    result = invoke(call, shows_stack);
-  });
-  return result;
-}
-
-// Calls body(argument 2, argument 1) as the role of argument 0.
-template <class Body>
-void as_owner(FunctionCallInfo fcinfo, const Body& body) {
-  require_engine(fcinfo);
-  run_as(PG_GETARG_OID(0), SECURITY_RESTRICTED_OPERATION, [&] {
-    set_until_return("enable_nestloop", "on");
-    body(TextDatumGetCString(PG_GETARG_DATUM(2)), TextDatumGetCString(PG_GETARG_DATUM(1)));
-  });
-}
-
-// The query's own names are looked up on the engine's path. The stream's, where others may be able to create
-// a closer match, serves only the bodies of the source's functions.
-void run_query(const char* text, const char* search_path, ParamListInfo parameters, DestReceiver* receiver) {
-  Query* query = linitial_node(
-      Query, pg_analyze_and_rewrite_fixedparams(linitial_node(RawStmt, pg_parse_query(text)), text,
-                                                &parameters->params[0].ptype, 1, nullptr));
-  set_until_return("search_path", search_path);
-  QueryDesc* run = CreateQueryDesc(pg_plan_query(query, text, CURSOR_OPT_PARALLEL_OK, parameters), text,
-                                   GetActiveSnapshot(), InvalidSnapshot, receiver, parameters, nullptr, 0);
-  ExecutorStart(run, 0);
-#if PG_VERSION_NUM >= 180000
-  ExecutorRun(run, ForwardScanDirection, 0);
-#else
-  ExecutorRun(run, ForwardScanDirection, 0, true);
-#endif
-  ExecutorFinish(run);
-  ExecutorEnd(run);
-  FreeQueryDesc(run);
-}
+    {"debug_print_parse", "off"},
+    {"debug_print_rewritten", "off"},
+    {"debug_print_plan", "off"},
+});
 
 }  // namespace
 
-void require_engine(FunctionCallInfo fcinfo) {
-  if (GetUserId() != function_owner(fcinfo->flinfo->fn_oid) && !superuser())
-    ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-            errmsg("permission denied for function %s", get_func_name(fcinfo->flinfo->fn_oid)));
+void use_setting(const char* name, const char* value) {
+  if (strcmp(GetConfigOption(name, false, false), value) != 0)
+    set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 }
 
-NullableDatum call_engine(const char* action, const char* json_arguments, Oid result_type) {
-  return enter_engine(action, DirectFunctionCall1(jsonb_in, CStringGetDatum(json_arguments)), result_type);
+Caller become(Oid role) {
+  Caller caller = {};
+  GetUserIdAndSecContext(&caller.role, &caller.security_context);
+  SetUserIdAndSecContext(
+      role, caller.security_context | SECURITY_LOCAL_USERID_CHANGE | SECURITY_RESTRICTED_OPERATION);
+  caller.settings_level = NewGUCNestLevel();
+  for (const auto& [name, value] : neutral_settings) use_setting(name, value);
+  return caller;
 }
 
-// (action, arguments, a NULL of the result's type): how the public functions reach the engine.
-SQL_FUNCTION(itemsets_enter) {
-  if (PG_ARGISNULL(0) || PG_ARGISNULL(1)) PG_RETURN_NULL();
-  const NullableDatum result = enter_engine(TextDatumGetCString(PG_GETARG_DATUM(0)), PG_GETARG_DATUM(1),
-                                            get_fn_expr_rettype(fcinfo->flinfo));
-  fcinfo->isnull = result.isnull;
-  return result.value;
+void return_to(const Caller& caller) {
+  AtEOXact_GUC(false, caller.settings_level);
+  SetUserIdAndSecContext(caller.role, caller.security_context);
 }
 
-// (owner, search path, query, its $1) -> its rows, under the active snapshot.
-SQL_FUNCTION(itemsets_query_as) {
-  const ReturnSetInfo* rows = begin_rows(fcinfo);
-  ParamListInfo parameters = makeParamList(1);
-  parameters->params[0] = {PG_GETARG_DATUM(3), false, PARAM_FLAG_CONST, TEXTARRAYOID};
-  DestReceiver* receiver = CreateDestReceiver(DestTuplestore);
-  SetTuplestoreDestReceiverParams(receiver, rows->setResult, rows->econtext->ecxt_per_query_memory, true,
-                                  rows->setDesc, "a stream's query returned unexpected types");
-  as_owner(fcinfo, [&](const char* query, const char* search_path) {
-    run_query(query, search_path, parameters, receiver);
-  });
-  return 0;
+Caller become_owner(const Stream& stream) {
+  const Caller caller = become(stream.owner);
+  if (!stream.is_owned_by(caller.role)) use_setting("client_min_messages", "error");
+  use_time_zone(stream.definition);
+  return caller;
 }
 
-// (owner, search path, command)
-SQL_FUNCTION(itemsets_command_as) {
-  as_owner(fcinfo, [](const char* command, const char* search_path) {
-    set_until_return("search_path", search_path);
-    SPI_connect();
-    const int status = SPI_execute(command, false, 0);
-    if (status < 0) elog(ERROR, "could not run a stream's statement: %s", SPI_result_code_string(status));
-    SPI_finish();
-  });
-  PG_RETURN_VOID();
+void use_time_zone(const Definition& definition) {
+  use_setting("TimeZone", definition.text(arg::time_zone));
+  use_setting("DateStyle", psprintf("ISO, %s", definition.text(arg::date_order)));
+}
+
+void use_locale(const Definition& definition) {
+  for (const Argument setting : arguments(arg::default_text_search_config))
+    use_setting(info_of(setting).name, definition.text(setting));
+}
+
+const char* search_path_of(const Definition& definition, Oid schema) {
+  List* names = NIL;
+  SplitIdentifierString(pstrdup(definition.text(arg::search_path)), ',', &names);
+  const char* path = "pg_catalog";
+  for (const char* name : each<char>(names))
+    path = joined(path, quote_identifier(strcmp(name, own_schema) == 0 ? get_namespace_name(schema) : name));
+  return joined(path, "pg_temp");
+}
+
+void remember_settings(Definition& definition, Oid schema) {
+  const char* path = nullptr;
+  for (const Oid id : each_oid(fetch_search_path(false)))
+    if (id != PG_CATALOG_NAMESPACE && !isAnyTempNamespace(id))
+      path = joined(path, id == schema ? own_schema : quote_identifier(get_namespace_name(id)));
+  definition.set(arg::search_path, path == nullptr ? "" : path);
+  definition.set(arg::date_order, DateOrder == DATEORDER_DMY   ? "DMY"
+                                  : DateOrder == DATEORDER_YMD ? "YMD"
+                                                               : "MDY");
+  for (const Argument setting : arguments(arg::default_text_search_config))
+    definition.set(setting, pstrdup(GetConfigOption(info_of(setting).name, false, false)));
+}
+
+bool is_interruption(const ErrorData* error) {
+  const int category = ERRCODE_TO_CATEGORY(error->sqlerrcode);
+  return category == ERRCODE_OPERATOR_INTERVENTION || category == ERRCODE_TRANSACTION_ROLLBACK ||
+         error->sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE;
+}
+
+const char* public_message(const Stream& stream, int sqlstate, const char* message) {
+  switch (ERRCODE_TO_CATEGORY(sqlstate)) {
+    case ERRCODE_OPERATOR_INTERVENTION:
+    case ERRCODE_TRANSACTION_ROLLBACK:
+    case ERRCODE_INSUFFICIENT_RESOURCES:
+    case ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE:
+      return message;
+    default:
+      if (sqlstate == ERRCODE_INSUFFICIENT_PRIVILEGE) return message;
+      return psprintf("stream \"%s\" cannot read its source; its owner sees why in itemsets.streams",
+                      stream.name);
+  }
+}
+
+void hide_values(const Stream& stream, ErrorData* error) {
+  const char* message = public_message(stream, error->sqlerrcode, error->message);
+  if (message != error->message) error->hint = nullptr;
+  error->message = const_cast<char*>(message);
+  error->detail = error->context = error->internalquery = nullptr;
+  error->internalpos = 0;
 }
 
 }  // namespace itemsets::stream

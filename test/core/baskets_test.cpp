@@ -191,7 +191,7 @@ TEST(KeyOutline, CoversEveryKeyAndLeavesOutTheGapsBetweenSeries) {
     for (int count = between(random, 1, 40); count > 0; --count)
       lines.push_back({1000 * between(random, 1, series) - 5000 + between(random, 0, 20), 0, 1});
     const Bytes value = value_of({lines});
-    const Bytes outline = key_outline(Value(value));
+    const Bytes outline = key_outline(keys_of(Value(value)));
     for (const Line& line : lines) {
       const int64_t between_series = line.basket + 500;
       ASSERT_TRUE(may_hold_any(Value(outline), Names({-9000, line.basket, 9000}))) << "seed " << seed;

@@ -142,6 +142,14 @@ Batch without_items(Batch batch, std::span<const std::string> items) {
   return wanted.empty() ? std::move(batch) : with_marked_items(std::move(batch), wanted);
 }
 
+Batch with_keys(Batch batch, const Names& keys, bool listed) {
+  bool keep = false;
+  return filtered(std::move(batch), [&](const Batch& all, size_t basket, size_t line) {
+    if (line == all.starts[basket]) keep = keys.find(all.keys[basket]).has_value() == listed;
+    return keep;
+  });
+}
+
 Names keys_of(const Value& value) {
   if (value.segments().size() == 1) return decode_keys(value.segments()[0]);
   Names keys(value.segments().empty() ? NameKind::integer : value.segments()[0].key_kind);
@@ -178,11 +186,7 @@ Bytes without_baskets(const Value& value, const Value& keys) {
       Writer(bytes).bytes(segment.bytes.data(), segment.bytes.size());
       continue;
     }
-    bool keep = false;
-    const Batch rest = filtered(decode(segment), [&](const Batch& all, size_t basket, size_t line) {
-      if (line == all.starts[basket]) keep = !unwanted.find(all.keys[basket]);
-      return keep;
-    });
+    const Batch rest = with_keys(decode(segment), unwanted, false);
     if (rest.basket_count() > 0) write_plain_segment(rest, bytes);
   }
   return bytes;

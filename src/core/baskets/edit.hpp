@@ -27,6 +27,9 @@ Batch sampled(Batch batch, size_t lines);
 // Items are as the user wrote them; one that the batch lacks changes nothing.
 Batch without_items(Batch batch, std::span<const std::string> items);
 
+// The baskets whose key is `listed` among the keys, which ascend, or else those whose key is not.
+Batch with_keys(Batch batch, const Names& keys, bool listed);
+
 // Ascending, each once.
 Names keys_of(const Value& value);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/baskets/edit.hpp"
 #include "core/runtime/threads.hpp"
 
 namespace itemsets {
@@ -43,8 +42,7 @@ size_t count_below(const Names& keys, const Name& bound) {
 
 }  // namespace
 
-Bytes key_outline(const Value& value) {
-  const Names keys = keys_of(value);
+Bytes key_outline(const Names& keys) {
   Batch outline;
   if (keys.size() == 0) return encode(outline);
   outline.keys = Names(keys.kind());

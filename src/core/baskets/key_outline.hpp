@@ -5,8 +5,8 @@
 
 namespace itemsets {
 
-// The outline is itself a value, of the keys at which the ranges begin and end.
-Bytes key_outline(const Value& value);
+// The outline is itself a value, of the keys at which the ranges begin and end. The keys ascend.
+Bytes key_outline(const Names& keys);
 
 // False only if the outlined value has none of the keys, which ascend.
 bool may_hold_any(const Value& outline, const Names& keys);

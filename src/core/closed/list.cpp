@@ -22,13 +22,6 @@ constexpr size_t bytes_per_itemset = 3 * sizeof(Itemset) + 8 * sizeof(ItemId);
               "listing them.");
 }
 
-bool comes_before(const Itemset& left, const Itemset& right) {
-  if (left.support != right.support) return left.support > right.support;
-  if (left.utility != right.utility) return left.utility > right.utility;
-  if (left.items.size() != right.items.size()) return left.items.size() < right.items.size();
-  return left.items < right.items;
-}
-
 // The best k so far, shared by all threads. Once it is full, its last support is a floor for the search.
 class Leaders {
  public:
@@ -138,6 +131,13 @@ Count support_of_k_items(const Table& baskets, uint64_t k) {
 
 }  // namespace
 
+bool comes_before(const Itemset& left, const Itemset& right) {
+  if (left.support != right.support) return left.support > right.support;
+  if (left.utility != right.utility) return left.utility > right.utility;
+  if (left.items.size() != right.items.size()) return left.items.size() < right.items.size();
+  return left.items < right.items;
+}
+
 Vector<Itemset> list_closed(const Table& baskets, const Listing& listing, size_t memory) {
   if (listing.k == 0 || listing.min_support > baskets.weight()) return {};
   const auto min_support = static_cast<Count>(listing.min_support);
@@ -160,6 +160,11 @@ Vector<Itemset> list_closed(const Table& baskets, const Listing& listing, size_t
     });
   }
   return std::move(leaders).in_order();
+}
+
+Answer closed_answer(const Batch& batch, const Listing& listing) {
+  const size_t memory = spare_bytes();
+  return answer_of(batch, list_closed(priced_table_of(batch), listing, memory));
 }
 
 }  // namespace itemsets::closed

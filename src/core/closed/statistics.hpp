@@ -1,6 +1,8 @@
 // The dynamic support thresholds of a set of baskets.
 #pragma once
 
+#include <tuple>
+
 #include "core/closed/estimate.hpp"
 #include "core/closed/histogram.hpp"
 
@@ -10,6 +12,7 @@ struct Threshold {
   double support = 0;
   double events = 0;  // closed itemsets that reach it
 
+  auto fields(this auto& self) { return std::tie(self.support, self.events); }
   bool operator==(const Threshold&) const = default;
 };
 
@@ -25,6 +28,10 @@ struct Statistics {
   bool exact = true;
   double mean_error = 0;
 
+  auto fields(this auto& self) {
+    return std::tie(self.basket_count, self.closed_itemsets, self.stddev, self.low, self.mean, self.high,
+                    self.max_support, self.exact, self.mean_error);
+  }
   bool operator==(const Statistics&) const = default;
 };
 

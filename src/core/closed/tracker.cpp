@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/baskets/difference.hpp"
 #include "core/closed/count.hpp"
 
 namespace itemsets::closed {
@@ -76,31 +77,12 @@ std::optional<Difference> differing_segments(Reader before, Reader after) {
   return difference;
 }
 
-bool same_items(const Batch& one, Count basket, const Batch& other, Count other_basket) {
-  return std::ranges::equal(
-      one.items_of(basket), other.items_of(other_basket),
-      [&](ItemId left, ItemId right) { return one.item_names[left] == other.item_names[right]; });
-}
-
 // Lists the baskets of each side's last segment, but for those that both have alike: a segment that was
 // collected afresh is mostly the same as the one that it replaces.
 void add_unlike_baskets(Side& gone, Side& come) {
-  const Batch& before = gone.batches.back();
-  const Batch& after = come.batches.back();
-  Count old_basket = 0;
-  Count new_basket = 0;
-  while (old_basket < before.basket_count() || new_basket < after.basket_count()) {
-    checkpoint(old_basket + new_basket);
-    const auto order = old_basket == before.basket_count() ? std::strong_ordering::greater
-                       : new_basket == after.basket_count()
-                           ? std::strong_ordering::less
-                           : before.keys[old_basket] <=> after.keys[new_basket];
-    const bool alike = order == 0 && same_items(before, old_basket, after, new_basket);
-    if (order <= 0 && !alike) gone.baskets.emplace_back(gone.batches.size() - 1, old_basket);
-    if (order >= 0 && !alike) come.baskets.emplace_back(come.batches.size() - 1, new_basket);
-    old_basket += order <= 0 ? 1 : 0;
-    new_basket += order >= 0 ? 1 : 0;
-  }
+  const UnlikeBaskets unlike = unlike_baskets(gone.batches.back(), come.batches.back(), Likeness::items);
+  for (const Count basket : unlike.gone) gone.baskets.emplace_back(gone.batches.size() - 1, basket);
+  for (const Count basket : unlike.come) come.baskets.emplace_back(come.batches.size() - 1, basket);
 }
 
 // Fills in the baskets. False if more than `most` differ.

@@ -105,24 +105,13 @@ Bytes compress(const Value& value, const NamedItemsets& offered) {
   return smallest_form(value, batch, renumbered(offered.itemsets, offered.item_names, batch.item_names));
 }
 
-Bytes packed(const Value& value, Packing packing) {
+Bytes packed(const Batch& batch) {
   constexpr size_t least_bytes = 2048;
-  const auto bytes_of = [](const Value& part) {
-    Bytes bytes(part.byte_count());
-    part.write(bytes.data());
-    return bytes;
-  };
-  Vector<Segment> left;
-  Vector<Segment> taken;
-  for (const Segment& segment : value.segments())
-    (packing == Packing::all_as_one || segment.encoding == Encoding::plain ? taken : left).push_back(segment);
-  const Value due(std::move(taken));
-  const bool merges = packing == Packing::all_as_one && due.segments().size() > 1;
-  if (!merges && due.byte_count() < least_bytes) return bytes_of(value);
-  Bytes bytes = bytes_of(Value(std::move(left)));
-  const Batch batch = decode(due);
+  Bytes plain = encode(batch);
+  if (plain.size() < least_bytes) return plain;
+  Bytes bytes{format_version};
   LinkedWriter(batch).write_segment({}, bytes);
-  return bytes.size() < value.byte_count() ? std::move(bytes) : bytes_of(value);
+  return bytes.size() < plain.size() ? std::move(bytes) : std::move(plain);
 }
 
 int64_t saved_bytes(const Value& value) {

@@ -20,11 +20,8 @@ NamedItemsets links_for(const Value& value);
 Bytes compress(const Value& value);
 Bytes compress(const Value& value, const NamedItemsets& offered);
 
-enum class Packing : uint8_t { plain_segments, all_as_one };
-
-// Compresses without links, which is quick: those segments become one. Any others stay as they are, and so do
-// plain ones with too few bytes to gain from it.
-Bytes packed(const Value& value, Packing packing);
+// A value of one segment. It is compressed without links, which is quick, unless it is too small to gain.
+Bytes packed(const Batch& batch);
 
 // How much larger the value would be if all its segments were plain.
 int64_t saved_bytes(const Value& value);

@@ -20,6 +20,8 @@ struct CartRequest {
 struct ScoredPartner {
   ItemId item;
   double score;  // not weighed by earnings
+
+  auto fields(this auto& self) { return std::tie(self.item, self.score); }
 };
 
 // All of an item's partners or its best ones, in any order. The list must last until the next call.

@@ -13,6 +13,10 @@ struct Catalogue {
   // does not move it. May be empty if nothing is ranked by utility.
   Vector<double> usual_earnings;
   Vector<ItemId> best_sellers;  // best_sellers(supports)
+
+  auto fields(this auto& self) {
+    return std::tie(self.names, self.supports, self.usual_earnings, self.best_sellers);
+  }
 };
 
 // For baskets that have all the items of a batch with these decimals.

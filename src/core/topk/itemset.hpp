@@ -1,6 +1,8 @@
 // What a search returns.
 #pragma once
 
+#include <tuple>
+
 #include "core/baskets/batch.hpp"
 
 namespace itemsets {
@@ -10,6 +12,7 @@ struct Itemset {
   Utility utility = 0;
   Count support = 0;
 
+  auto fields(this auto& self) { return std::tie(self.items, self.utility, self.support); }
   bool operator==(const Itemset&) const = default;
 };
 
@@ -21,7 +24,20 @@ struct Answer {
   Count basket_count = 0;
   Utility total_utility = 0;
   int decimals = 0;
+
+  auto fields(this auto& self) {
+    return std::tie(self.itemsets, self.item_names, self.item_supports, self.basket_count, self.total_utility,
+                    self.decimals);
+  }
 };
+
+// Every factor after the first is at least 1, so this overflows only where the lift does.
+inline double lift_of(const Itemset& itemset, const Answer& answer) {
+  double lift = static_cast<double>(itemset.support) / answer.item_supports[itemset.items[0]];
+  for (const ItemId id : std::span(itemset.items).subspan(1))
+    lift *= static_cast<double>(answer.basket_count) / answer.item_supports[id];
+  return lift;
+}
 
 // For itemsets whose items are the batch's own.
 inline Answer answer_of(const Batch& batch, Vector<Itemset> itemsets) {

@@ -1,0 +1,69 @@
+
+-- Streams: what their objects refer to, and where they store. docs/stream-design.md explains the whole.
+
+CREATE FUNCTION itemsets._wrapper() RETURNS fdw_handler AS 'MODULE_PATHNAME', 'itemsets_wrapper' LANGUAGE C;
+CREATE FUNCTION itemsets._check_options(text[], oid) RETURNS void
+  AS 'MODULE_PATHNAME', 'itemsets_check_options' LANGUAGE C STRICT;
+CREATE FOREIGN DATA WRAPPER itemsets HANDLER itemsets._wrapper VALIDATOR itemsets._check_options;
+CREATE SERVER itemsets FOREIGN DATA WRAPPER itemsets;
+GRANT USAGE ON FOREIGN SERVER itemsets TO PUBLIC;
+
+-- Says which view a scan is for. It also keeps the query out of parallel mode, where a read could set no savepoint.
+CREATE FUNCTION itemsets._shows(boolean) RETURNS boolean
+  AS 'MODULE_PATHNAME', 'itemsets_shows' LANGUAGE C STABLE PARALLEL UNSAFE;
+
+CREATE FUNCTION itemsets._note(regclass, VARIADIC "any") RETURNS boolean
+  AS '$libdir/pg_itemsets_capture', 'itemsets_note' LANGUAGE C;
+-- The condition, which calls _note, never lets a trigger get this far.
+CREATE FUNCTION itemsets._capture() RETURNS trigger
+  AS '$libdir/pg_itemsets_capture', 'itemsets_never_fired' LANGUAGE C;
+
+-- Only C++ reads and writes these two. They are not dumped, and their rows are not published.
+CREATE TABLE itemsets.stream_store (
+  stream oid NOT NULL, shelf smallint NOT NULL, slot bigint NOT NULL, "group" bigint NOT NULL, record bytea NOT NULL)
+  USING heap;
+CREATE INDEX ON itemsets.stream_store (stream, shelf, slot, "group");
+ALTER TABLE itemsets.stream_store ALTER record SET STORAGE EXTERNAL;
+
+-- Commits write here, so nothing may lock it exclusively: not even VACUUM, to shorten it.
+CREATE TABLE itemsets.stream_log (stream oid NOT NULL, writer bigint NOT NULL, source oid NOT NULL, keys bytea NOT NULL)
+  USING heap WITH (vacuum_truncate = false, toast.vacuum_truncate = false);
+CREATE INDEX ON itemsets.stream_log (stream);
+ALTER TABLE itemsets.stream_log ALTER keys SET STORAGE EXTERNAL;
+
+-- History passes through this one, into a dump and out of it.
+CREATE TABLE itemsets.stream_dump (stream text, shelf smallint, slot bigint, "group" bigint, record bytea) USING heap;
+CREATE FUNCTION itemsets._dump_history() RETURNS SETOF itemsets.stream_dump
+  AS 'MODULE_PATHNAME', 'itemsets_dump_history' LANGUAGE C STABLE;
+CREATE FUNCTION itemsets._load_history() RETURNS trigger AS 'MODULE_PATHNAME', 'itemsets_load_history' LANGUAGE C;
+SELECT pg_catalog.pg_extension_config_dump('itemsets.stream_dump',
+                                           'WHERE false UNION ALL SELECT * FROM itemsets._dump_history()');
+
+DO $$
+DECLARE
+  own regclass;
+BEGIN
+  FOREACH own IN ARRAY '{itemsets.stream_store, itemsets.stream_log, itemsets.stream_dump}'::regclass[] LOOP
+    EXECUTE format('CREATE TRIGGER divert BEFORE INSERT ON %1$s FOR EACH ROW EXECUTE FUNCTION itemsets._load_history();
+                    ALTER TABLE %1$s ENABLE ALWAYS TRIGGER divert;
+                    REVOKE ALL ON %1$s FROM PUBLIC %2$s', own,
+                   (SELECT string_agg(DISTINCT ', ' || grantee::regrole, '') FROM pg_class, aclexplode(relacl)
+                    WHERE oid = own AND grantee NOT IN (0, relowner)));
+  END LOOP;
+END $$;
+GRANT SELECT, INSERT ON itemsets.stream_dump TO PUBLIC;
+
+CREATE FUNCTION itemsets._after_drop() RETURNS event_trigger AS 'MODULE_PATHNAME', 'itemsets_after_drop' LANGUAGE C;
+CREATE EVENT TRIGGER itemsets_after_drop ON sql_drop EXECUTE FUNCTION itemsets._after_drop();
+ALTER EVENT TRIGGER itemsets_after_drop ENABLE ALWAYS;
+
+CREATE FUNCTION itemsets._after_command() RETURNS event_trigger
+  AS 'MODULE_PATHNAME', 'itemsets_after_command' LANGUAGE C;
+CREATE EVENT TRIGGER itemsets_after_command ON ddl_command_end
+  WHEN TAG IN ('ALTER VIEW', 'ALTER TABLE', 'CREATE TRIGGER', 'REVOKE') EXECUTE FUNCTION itemsets._after_command();
+ALTER EVENT TRIGGER itemsets_after_command ENABLE ALWAYS;
+
+CREATE FUNCTION itemsets._streams() RETURNS SETOF record
+  AS 'MODULE_PATHNAME', 'itemsets_list_streams' LANGUAGE C STABLE ROWS 10;
+CREATE FUNCTION itemsets._measure(stream_schema text, name text, "column" text) RETURNS text
+  AS 'MODULE_PATHNAME', 'itemsets_measure_stream' LANGUAGE C STABLE STRICT;

@@ -1,0 +1,54 @@
+// One group's baskets in one window, fetched and decoded only as far as its answers need.
+#pragma once
+
+#include "core/stream/kept.hpp"
+#include "core/stream/reserves.hpp"
+
+namespace itemsets::stream {
+
+class GroupWindow {
+ public:
+  // `stored` is the window that the last refresh stored, if this one follows from it. No piece that the two
+  // share holds one of the `changed` keys.
+  GroupWindow(PieceKeeper& keeper, PieceSpan pieces, std::optional<size_t> max_basket_size,
+              std::optional<PieceSpan> stored = std::nullopt, const Names* changed = nullptr)
+      : keeper_(keeper),
+        pieces_(pieces),
+        max_basket_size_(max_basket_size),
+        stored_(stored),
+        changed_(changed) {}
+
+  uint64_t line_count() const { return lines_in(pieces_); }
+  int decimals() const;
+  std::optional<uint64_t> stored_digest() const { return stored_.transform(digest_of); }
+
+  // These leave out the baskets that are too large.
+  const Value& value();
+  ByteSpan bytes();
+  const Batch& batch();
+  Inspector& inspector();
+  const Batch* batch_if_decoded() const;
+
+  // From the stored window to this one. Null if a changed basket also has lines that stay.
+  Change* change();
+
+  // Frees what can be made again.
+  void forget();
+
+ private:
+  Batch limited(Batch batch) const;
+
+  PieceKeeper& keeper_;
+  PieceSpan pieces_;
+  std::optional<size_t> max_basket_size_;
+  std::optional<PieceSpan> stored_;
+  const Names* changed_;
+
+  Bytes bytes_;
+  std::optional<Value> value_;
+  std::optional<Batch> batch_;  // until the inspector takes it
+  std::optional<Inspector> inspector_;
+  std::optional<std::optional<Change>> change_;
+};
+
+}  // namespace itemsets::stream

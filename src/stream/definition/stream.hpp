@@ -1,0 +1,70 @@
+// A stream is a foreign table, its anchor. The anchor's options are the definition, and its constraints name
+// the view of lines and the labels. Its owner owns the stream, and the views that users read select from it.
+#pragma once
+
+#include "stream/definition/definition.hpp"
+
+extern "C" {
+#include <utils/acl.h>
+}
+
+namespace itemsets::stream {
+
+// The anchor's constraints.
+inline constexpr const char* lines_link = "lines";
+inline constexpr const char* labels_link = "item_labels";
+
+struct Stream {
+  Oid id;  // of the anchor
+  Oid owner;
+  Oid schema;
+  const char* name;
+  Definition definition;  // without what the objects hold
+  TransactionId defined_by;
+
+  bool is_suspended() const { return definition.flag(arg::suspended); }
+  bool is_in_background() const { return definition.is(arg::refresh, "background") && !is_suspended(); }
+  bool is_owned_by(Oid role) const { return has_privs_of_role(role, owner); }
+
+  // InvalidOid if there is none.
+  Oid linked(const char* constraint) const;
+  // Raises an error if the stream is suspended.
+  Oid lines_view() const;
+};
+
+inline const char* anchor_name(const char* stream) { return psprintf("_%s_stream", stream); }
+inline const char* lines_name(const char* stream) { return psprintf("_%s_lines", stream); }
+
+bool is_anchor(Oid relation);
+List* all_anchors();
+
+// Locks the anchor. Nothing if it has been dropped.
+std::optional<Stream> try_open_stream(Oid anchor, LOCKMODE mode);
+Stream open_stream(Oid anchor, LOCKMODE mode);
+
+// One refresh or change of a stream runs at a time. Writers and readers never wait for this lock.
+inline constexpr LOCKMODE upkeep_lock = ShareUpdateExclusiveLock;
+void require_writable();
+
+struct StreamName {
+  const char* schema;  // nullptr if none was given
+  const char* name;
+};
+StreamName parse_stream_name(NullableDatum written);
+
+// On the search path. InvalidOid if there is none.
+Oid find_anchor(const StreamName& name);
+// These raise an error instead. Neither locks the stream.
+Oid existing_anchor(NullableDatum written);
+Oid owned_anchor(NullableDatum written);
+
+// By their place in views(), wherever they were moved and whatever they are now called. A view counts only if
+// it is the stream's owner's.
+struct PublicViews {
+  std::array<Oid, most_views> ids = {};
+
+  ViewSet existing() const;
+};
+PublicViews views_of(const Stream& stream);
+
+}  // namespace itemsets::stream

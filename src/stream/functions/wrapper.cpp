@@ -1,0 +1,288 @@
+// The foreign data wrapper behind a stream's views. PostgreSQL checks the rights of a view's owner on the
+// anchor, so a scan has only to find out which view is asking.
+#include "core/stream/show.hpp"
+#include "stream/compute/read.hpp"
+// The core's headers come before PostgreSQL's.
+#include "pg/datums.hpp"
+#include "stream/objects/columns.hpp"
+#include "stream/source/lines.hpp"
+#include "stream/source/triggers.hpp"
+
+extern "C" {
+#include <access/reloptions.h>
+#include <catalog/pg_foreign_table.h>
+#include <executor/executor.h>
+#include <foreign/fdwapi.h>
+#include <nodes/makefuncs.h>
+#include <optimizer/clauses.h>
+#include <optimizer/optimizer.h>
+#include <optimizer/pathnode.h>
+#include <optimizer/planmain.h>
+#include <optimizer/restrictinfo.h>
+}
+
+namespace itemsets::stream {
+namespace {
+
+constexpr double usual_rows = 100;
+constexpr Cost usual_cost = 100;
+
+void guess_size(PlannerInfo* /*root*/, RelOptInfo* relation, Oid /*anchor*/) { relation->rows = usual_rows; }
+
+void add_only_path(PlannerInfo* root, RelOptInfo* relation, Oid /*anchor*/) {
+  // By hand, since create_foreignscan_path takes other arguments in each release.
+  Path* path = &makeNode(ForeignPath)->path;
+  path->pathtype = T_ForeignScan;
+  path->parent = relation;
+  path->pathtarget = relation->reltarget;
+  path->param_info = get_baserel_parampathinfo(root, relation, relation->lateral_relids);
+  path->rows = relation->rows;
+  path->startup_cost = usual_cost;
+  path->total_cost = usual_cost + 1;
+  add_path(relation, path);
+}
+
+// The name of the anchor's column, or "".
+std::string_view column_in(Node* node, const RelOptInfo* relation, Oid anchor) {
+  if (IsA(node, RelabelType)) node = as_node(castNode(RelabelType, node)->arg);
+  const auto* column = reinterpret_cast<Var*>(node);
+  const bool is_own =
+      IsA(node, Var) && static_cast<Index>(column->varno) == relation->relid && column->varattno > 0;
+  return is_own ? get_attname(anchor, column->varattno, false) : "";
+}
+
+// A view says WHERE itemsets._shows(<its ending>).
+const View* view_shown_by(Node* condition, const RelOptInfo* relation, Oid anchor) {
+  if (!IsA(condition, FuncExpr) || castNode(FuncExpr, condition)->funcid != own_function("_shows"))
+    return nullptr;
+  return view_ending(column_in(each<Node>(castNode(FuncExpr, condition)->args)[0], relation, anchor));
+}
+
+// The other side of `group_key = ...`, if equal values have the same text. Only that group is then computed.
+Node* group_chosen_by(Node* condition, const RelOptInfo* relation, Oid anchor) {
+  const auto* test = reinterpret_cast<OpExpr*>(condition);
+  if (!IsA(condition, OpExpr) || test->opno >= FirstNormalObjectId ||
+      strcmp(get_opname(test->opno), "=") != 0 ||
+      (OidIsValid(test->inputcollid) && !get_collation_isdeterministic(test->inputcollid)))
+    return nullptr;
+  const auto is_integer = [](Oid type) { return type == INT2OID || type == INT4OID || type == INT8OID; };
+  for (const int side : {0, 1}) {
+    Node* key = each<Node>(test->args)[side];
+    Node* value = each<Node>(test->args)[1 - side];
+    const bool is_alike =
+        exprType(key) == exprType(value) || (is_integer(exprType(key)) && is_integer(exprType(value)));
+    if (column_in(key, relation, anchor) == leading_columns[group_key_column].name && is_alike &&
+        (IsA(key, Var) || exprType(key) == TEXTOID) && !contain_var_clause(value) &&
+        !contain_volatile_functions(value) && !contain_subplans(value))
+      return value;
+  }
+  return nullptr;
+}
+
+ForeignScan* make_plan(PlannerInfo* /*root*/, RelOptInfo* relation, Oid anchor, ForeignPath* /*path*/,
+                       List* targets, List* restrictions, Plan* outer) {
+  List* shown = NIL;
+  List* group = NIL;
+  List* conditions = NIL;
+  for (Node* condition : each<Node>(extract_actual_clauses(restrictions, false))) {
+    if (const View* view = view_shown_by(condition, relation, anchor); view != nullptr && shown == NIL) {
+      shown = lappend_int(NIL, view->place);
+      continue;
+    }
+    if (Node* value = group_chosen_by(condition, relation, anchor)) group = lappend(NIL, copy_of(value));
+    conditions = lappend(conditions, condition);
+  }
+  return make_foreignscan(targets, conditions, relation->relid, group, shown, NIL, NIL, outer);
+}
+
+// Turns the cells of a view into rows of the anchor. Backend code.
+class RowWriter {
+ public:
+  RowWriter(Relation anchor, const Part& part, Tuplestorestate* rows)
+      : part_(part),
+        rows_(rows),
+        row_(MakeSingleTupleTableSlot(CreateTupleDescCopy(RelationGetDescr(anchor)), &TTSOpsVirtual)),
+        memory_(AllocSetContextCreate(CurrentMemoryContext, "itemsets row", ALLOCSET_DEFAULT_SIZES)) {
+    ExecStoreAllNullTuple(row_);
+    for (int at = 0; at < leading_count; ++at)
+      add_column(anchor, leading_columns[at].name, ShownTypes{}.leading()[at]);
+    for (const Column& column : part.columns) add_column(anchor, column.name, type_of(column));
+    fmgr_info(F_ARRAY_OUT, &array_output_);
+  }
+
+  void begin(const Heading& heading) {
+    const std::array texts = {&heading.group, &heading.range.low, &heading.range.high};
+    for (const auto [at, text] : std::views::enumerate(texts))
+      set(at, {*text ? from_exact_text(**text, type_at(at)) : 0, !*text});
+    set(is_full_column, {BoolGetDatum(heading.is_full), false});
+    set(computed_at_column, {TimestampTzGetDatum(heading.computed_at), false});
+  }
+
+  void add(std::span<const Cell> cells) {
+    MemoryContext caller = MemoryContextSwitchTo(memory_);
+    for (size_t at = 0; at < cells.size(); ++at)
+      set(leading_count + at, datum_of(cells[at], part_.columns[at]));
+    tuplestore_putvalues(rows_, row_->tts_tupleDescriptor, row_->tts_values, row_->tts_isnull);
+    MemoryContextSwitchTo(caller);
+    MemoryContextReset(memory_);
+  }
+
+ private:
+  void add_column(Relation anchor, const char* name, Oid type) {
+    const AttrNumber number = get_attnum(RelationGetRelid(anchor), name);
+    places_ = lappend_int(places_, number - 1);
+    if (number <= 0 || (OidIsValid(type) && type_at(list_length(places_) - 1) != type))
+      ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+              errmsg("column \"%s\" of %s has been altered", name, RelationGetRelationName(anchor)));
+  }
+
+  Oid type_at(int column) const {
+    return TupleDescAttr(row_->tts_tupleDescriptor, list_nth_int(places_, column))->atttypid;
+  }
+
+  void set(int column, NullableDatum datum) {
+    row_->tts_values[list_nth_int(places_, column)] = datum.value;
+    row_->tts_isnull[list_nth_int(places_, column)] = datum.isnull;
+  }
+
+  Datum itemset_datum(std::string_view items) {
+    auto* elements = static_cast<Datum*>(palloc((items.size() + 1) * sizeof(Datum)));
+    int count = 0;
+    for (const auto item : items | std::views::split(item_separator))
+      elements[count++] = pg::text_datum(std::string_view(item));
+    if (items.empty()) elements[count++] = pg::text_datum("");
+    const ArrayType* array = construct_array(elements, count, TEXTOID, -1, false, TYPALIGN_INT);
+    return CStringGetTextDatum(OutputFunctionCall(&array_output_, PointerGetDatum(array)));
+  }
+
+  static Datum label_datum(std::string_view items) {
+    constexpr std::string_view joint = " + ";
+    auto* label = static_cast<char*>(palloc(items.size() * joint.size()));
+    return pg::text_datum(
+        {label,
+         std::ranges::copy(items | std::views::split(item_separator) | std::views::join_with(joint), label)
+             .out});
+  }
+
+  NullableDatum datum_of(const Cell& cell, const Column& column) {
+    const Oid type = type_of(column);
+    if (const auto* number = std::get_if<int64_t>(&cell);
+        number != nullptr && (type == INT4OID || type == INT8OID))
+      return {type == INT4OID ? Int32GetDatum(*number) : Int64GetDatum(*number), false};
+    if (const auto* real = std::get_if<double>(&cell); real != nullptr && type == FLOAT8OID)
+      return {Float8GetDatum(*real), false};
+    if (const auto* flag = std::get_if<bool>(&cell); flag != nullptr && type == BOOLOID)
+      return {BoolGetDatum(*flag), false};
+    if (const auto* amount = std::get_if<Decimal>(&cell); amount != nullptr && type == NUMERICOID)
+      return {pg::numeric_datum(amount->digits, amount->decimals), false};
+    const auto* text = std::get_if<std::string_view>(&cell);
+    if (text == nullptr || type != TEXTOID) return {0, true};
+    return {column.type == Column::Type::itemset ? itemset_datum(*text) : label_datum(*text), false};
+  }
+
+  const Part& part_;
+  Tuplestorestate* rows_;
+  TupleTableSlot* row_;
+  MemoryContext memory_;
+  List* places_ = NIL;
+  FmgrInfo array_output_;
+};
+
+struct Scan {
+  Tuplestorestate* rows;  // nullptr until they are needed
+  TupleTableSlot* row;
+  ExprState* group;
+};
+
+void begin_scan(ForeignScanState* node, int /*flags*/) {
+  const List* group = castNode(ForeignScan, node->ss.ps.plan)->fdw_exprs;
+  node->fdw_state = new (allocate<Scan>())
+      Scan{nullptr,
+           ExecInitExtraTupleSlot(node->ss.ps.state, node->ss.ss_ScanTupleSlot->tts_tupleDescriptor,
+                                  &TTSOpsMinimalTuple),
+           group == NIL ? nullptr : ExecInitExpr(each<Expr>(group)[0], &node->ss.ps)};
+}
+
+void fill_rows(ForeignScanState* node, const View& view, const Scan* scan) {
+  Relation anchor = node->ss.ss_currentRelation;
+  const Stream stream = open_stream(RelationGetRelid(anchor), NoLock);
+  std::optional<std::string_view> group;
+  if (scan->group != nullptr) {
+    bool is_null = false;
+    const Datum value = ExecEvalExpr(scan->group, node->ss.ps.ps_ExprContext, &is_null);
+    if (is_null) return;
+    group = exact_text(value, exprType(as_node(scan->group->expr)));
+  }
+  RowWriter writer(anchor, *view.part, scan->rows);
+  PushActiveSnapshot(node->ss.ps.state->es_snapshot);
+  pg::guard([&] {
+    const CallMemory memory(CallMemory::Use::reading);
+    const std::optional<GroupKey> only_group =
+        group.transform([](std::string_view text) { return GroupKey(text); });
+    const Viewer viewer{[&](const Heading& heading) { pg::call([&] { writer.begin(heading); }); },
+                        [&](std::span<const Cell> cells) { pg::call([&] { writer.add(cells); }); }};
+    as_owner(stream, [&] {
+      with_answers(stream, view, only_group,
+                   [&](const Store& store) { show(store, view, only_group, viewer); });
+    });
+  });
+  PopActiveSnapshot();
+}
+
+// Runs in memory that is freed before the next row.
+TupleTableSlot* next_row(ForeignScanState* node) {
+  auto* scan = static_cast<Scan*>(node->fdw_state);
+  if (scan->rows == nullptr) {
+    MemoryContext caller = MemoryContextSwitchTo(node->ss.ps.state->es_query_cxt);
+    scan->rows = tuplestore_begin_heap(false, false, work_mem);
+    MemoryContextSwitchTo(caller);
+    if (const List* shown = castNode(ForeignScan, node->ss.ps.plan)->fdw_private)
+      fill_rows(node, views()[linitial_int(shown)], scan);
+  }
+  MemoryContext caller = MemoryContextSwitchTo(node->ss.ps.state->es_query_cxt);
+  tuplestore_gettupleslot(scan->rows, true, false, scan->row);
+  MemoryContextSwitchTo(caller);
+  return scan->row;
+}
+
+void end_scan(ForeignScanState* node) {
+  auto* scan = static_cast<Scan*>(node->fdw_state);
+  if (scan->rows == nullptr) return;
+  ExecClearTuple(scan->row);
+  tuplestore_end(std::exchange(scan->rows, nullptr));
+}
+
+void restart_scan(ForeignScanState* node) {
+  const auto* scan = static_cast<Scan*>(node->fdw_state);
+  if (scan->group != nullptr && node->ss.ps.chgParam != nullptr) end_scan(node);
+  if (scan->rows != nullptr) tuplestore_rescan(scan->rows);
+}
+
+}  // namespace
+
+SQL_FUNCTION(itemsets_wrapper) {
+  auto* routine = makeNode(FdwRoutine);
+  routine->GetForeignRelSize = guess_size;
+  routine->GetForeignPaths = add_only_path;
+  routine->GetForeignPlan = make_plan;
+  routine->BeginForeignScan = begin_scan;
+  routine->IterateForeignScan = next_row;
+  routine->ReScanForeignScan = restart_scan;
+  routine->EndForeignScan = end_scan;
+  PG_RETURN_POINTER(routine);
+}
+
+// The plan takes its place.
+SQL_FUNCTION(itemsets_shows) { PG_RETURN_BOOL(false); }
+
+// (options, catalog)
+SQL_FUNCTION(itemsets_check_options) {
+  const List* options = untransformRelOptions(PG_GETARG_DATUM(0));
+  if (PG_GETARG_OID(1) == ForeignTableRelationId)
+    Definition::of(options).check();
+  else
+    require(options == NIL, "only a stream's foreign table has options");
+  PG_RETURN_VOID();
+}
+
+}  // namespace itemsets::stream

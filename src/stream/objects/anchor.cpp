@@ -1,0 +1,133 @@
+#include "stream/objects/anchor.hpp"
+
+#include "stream/objects/commands.hpp"
+#include "stream/objects/expressions.hpp"
+#include "stream/source/fingerprint.hpp"
+#include "stream/source/triggers.hpp"
+#include "stream/store/table_store.hpp"
+
+extern "C" {
+#include <commands/comment.h>
+}
+
+namespace itemsets::stream {
+namespace {
+
+const char* options_of(const Definition& definition) {
+  const char* options = nullptr;
+  for (const Argument argument : arguments()) {
+    const ArgumentInfo& info = info_of(argument);
+    if (definition.has(argument) && (!info.is_in_objects || definition.flag(arg::suspended)))
+      options = joined(options, psprintf("%s %s", quote_identifier(info.name),
+                                         quote_literal_cstr(definition.text(argument))));
+  }
+  return options;
+}
+
+Oid create_part(const char* kind, Oid schema, const char* name, const char* rest, const char* meaning) {
+  run_sql(
+      psprintf("CREATE %s %s %s", kind, quote_qualified_identifier(get_namespace_name(schema), name), rest));
+  const Oid relation = get_relname_relid(name, schema);
+  make_private(relation);
+  CreateComments(relation, RelationRelationId, 0, meaning);
+  return relation;
+}
+
+Oid own_lines_view(const Stream& stream) {
+  const Oid view = stream.linked(lines_link);
+  return get_rel_relkind(view) == RELKIND_VIEW && owner_of(view) == stream.owner ? view : InvalidOid;
+}
+
+// In the order in which a reader locks them.
+List* objects_of(const Stream& stream) {
+  List* relations = NIL;
+  for (const Oid view : views_of(stream).ids) relations = lappend_oid(relations, view);
+  return lappend_oid(lappend_oid(relations, stream.id), own_lines_view(stream));
+}
+
+}  // namespace
+
+// As an enum, a group's history would be unreadable once a label is renamed.
+ShownTypes types_of(const Lines& lines) {
+  return {type_is_enum(lines.group_type()) ? TEXTOID : lines.group_type(), lines.order_type(),
+          base_type_of(lines.item)};
+}
+
+ShownTypes types_shown_by(const Stream& stream) {
+  const auto type_in = [](Oid relation, const char* column) {
+    const Oid type = get_atttype(relation, get_attnum(relation, column));
+    return OidIsValid(type) ? type : TEXTOID;
+  };
+  return {type_in(stream.id, leading_columns[group_key_column].name),
+          type_in(stream.id, leading_columns[window_start_column].name),
+          type_in(views_of(stream).ids[view_ending("top_k_items")->place], "item")};
+}
+
+Stream create_anchor(Oid schema, const char* name, const Definition& definition, const ShownTypes& types) {
+  const char* columns = nullptr;
+  for (int at = 0; at < leading_count; ++at)
+    columns = joined(columns, psprintf("%s %s", leading_columns[at].name, type_name(types.leading()[at])));
+  const Oid anchor =
+      create_part("FOREIGN TABLE", schema, anchor_name(name),
+                  psprintf("(%s) SERVER itemsets OPTIONS (%s)", columns, options_of(definition)),
+                  psprintf("Stream %s: its definition. Change it with itemsets.alter_stream", name));
+  return open_stream(anchor, AccessExclusiveLock);
+}
+
+void lock_objects(const Stream& stream, bool triggers_too) {
+  List* relations = objects_of(stream);
+  lock_together(triggers_too ? list_concat(relations, tables_with_triggers(stream.id)) : relations,
+                AccessExclusiveLock);
+}
+
+Stream define(const Stream& stream, const Definition& definition) {
+  const char* changes = nullptr;
+  for (const DefElem* option : each<DefElem>(GetForeignTable(stream.id)->options))
+    changes = joined(changes, psprintf("DROP %s", quote_identifier(option->defname)));
+  run_sql(psprintf("ALTER FOREIGN TABLE %s OPTIONS (%s)", qualified_name(stream.id),
+                   joined(changes, options_of(definition))));
+  return open_stream(stream.id, NoLock);
+}
+
+void link(const Stream& stream, const char* constraint, Oid relation) {
+  if (stream.linked(constraint) == relation) return;
+  const char* changes =
+      OidIsValid(stream.linked(constraint)) ? psprintf("DROP CONSTRAINT %s", constraint) : nullptr;
+  if (OidIsValid(relation))
+    changes = joined(changes,
+                     psprintf("ADD CONSTRAINT %s CHECK ('%u'::regclass IS NOT NULL)", constraint, relation));
+  run_sql(psprintf("ALTER FOREIGN TABLE %s %s", qualified_name(stream.id), changes));
+}
+
+void attach(const Stream& stream, const Lines& lines) {
+  const Oid view = create_part("VIEW", stream.schema, lines_name(stream.name),
+                               psprintf("WITH (security_invoker) AS %s", lines_query(lines)),
+                               psprintf("Stream %s: the lines that it follows", stream.name));
+  link(stream, lines_link, view);
+  create_triggers(stream, analyse_lines(view, stream.owner));
+}
+
+void attach_checked(const Stream& stream, const Lines& lines, bool suggests_indexes) {
+  attach(stream, lines);
+  if (const char* problem = source_state(stream).problem)
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("source: a stream cannot follow this: %s", problem));
+  if (suggests_indexes)
+    suggest_indexes(lines_of(stream.lines_view()), analyse_lines(stream.lines_view(), stream.owner));
+}
+
+void detach(const Stream& stream) {
+  const Oid view = own_lines_view(stream);
+  link(stream, lines_link, InvalidOid);
+  drop_relations(lappend_oid(NIL, view), DROP_RESTRICT);
+  drop_triggers(stream.id);
+  CommandCounterIncrement();
+}
+
+void remove(const Stream& stream, DropBehavior behaviour) {
+  lock_objects(stream, true);
+  drop_relations(objects_of(stream), behaviour);
+  delete_stored(stream.id);
+}
+
+}  // namespace itemsets::stream

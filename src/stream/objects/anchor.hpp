@@ -1,0 +1,35 @@
+// Making and changing a stream's anchor, its view of lines and its triggers. All of it runs as the stream's
+// owner.
+#pragma once
+
+#include "stream/definition/stream.hpp"
+#include "stream/objects/columns.hpp"
+#include "stream/source/lines.hpp"
+
+namespace itemsets::stream {
+
+ShownTypes types_of(const Lines& lines);
+// The item's is that in `_top_k_items`, or else text.
+ShownTypes types_shown_by(const Stream& stream);
+
+// It is attached to nothing yet.
+Stream create_anchor(Oid schema, const char* name, const Definition& definition, const ShownTypes& types);
+
+// Keeps out its readers, and with `triggers_too` the writers of its source.
+void lock_objects(const Stream& stream, bool triggers_too);
+
+// Stores the definition, and returns the stream as it then is.
+Stream define(const Stream& stream, const Definition& definition);
+
+// InvalidOid takes the link away.
+void link(const Stream& stream, const char* constraint, Oid relation);
+
+void attach(const Stream& stream, const Lines& lines);
+// The same, but refuses a partition that cannot be followed, and may say which indexes are missing.
+void attach_checked(const Stream& stream, const Lines& lines, bool suggests_indexes);
+void detach(const Stream& stream);
+
+// With its views, its triggers and all that it has stored. This needs no right, and runs nobody's code.
+void remove(const Stream& stream, DropBehavior behaviour);
+
+}  // namespace itemsets::stream

@@ -1,0 +1,29 @@
+// What the value of an expression depends on, besides the rows that it reads.
+#pragma once
+
+#include "stream/backend.hpp"
+
+namespace itemsets::stream {
+
+struct Dependencies {
+  const char* refusal;     // why a stream cannot follow it, or nullptr
+  bool on_settings;        // such as the locale
+  bool on_user_functions;  // and so on the search path
+  bool on_user_types;
+
+  bool reads_time_from_text;
+  bool names_the_clock;
+
+  void refuse(const char* reason) {
+    if (refusal == nullptr) refusal = reason;
+  }
+};
+
+// Notes those of this node, but not of the nodes below it.
+void note_dependencies(Node* node, Dependencies* found);
+
+// A function may call any other, or name any enum or schema, without a recorded dependency. So this is a hash
+// of all.
+uint64 hash_user_objects();
+
+}  // namespace itemsets::stream

@@ -1,0 +1,78 @@
+#include "stream/source/statement.hpp"
+
+extern "C" {
+#include <executor/executor.h>
+#include <executor/tstoreReceiver.h>
+#include <tcop/tcopprot.h>
+#include <utils/guc.h>
+}
+
+namespace itemsets::stream {
+namespace {
+
+struct Result {
+  Tuplestorestate* rows;
+  TupleTableSlot* row;
+  MemoryContext row_memory;
+};
+
+Result execute(const char* sql, std::span<const ParamExternData> values, const char* search_path) {
+  MemoryContext caller = MemoryContextSwitchTo(CurTransactionContext);
+  ParamListInfo parameters = makeParamList(values.size());
+  std::ranges::copy(values, parameters->params);
+  auto* types = static_cast<Oid*>(palloc(values.size() * sizeof(Oid)));
+  std::ranges::transform(values, types, &ParamExternData::ptype);
+  Query* query =
+      linitial_node(Query, pg_analyze_and_rewrite_fixedparams(linitial_node(RawStmt, pg_parse_query(sql)),
+                                                              sql, types, values.size(), nullptr));
+  const int settings_level = NewGUCNestLevel();
+  if (search_path != nullptr) use_setting("search_path", search_path);
+
+  Result result = {tuplestore_begin_heap(false, false, work_mem), nullptr,
+                   AllocSetContextCreate(CurTransactionContext, "itemsets row", ALLOCSET_DEFAULT_SIZES)};
+  DestReceiver* receiver = CreateDestReceiver(DestTuplestore);
+  SetTuplestoreDestReceiverParams(receiver, result.rows, CurTransactionContext, false, nullptr, nullptr);
+  QueryDesc* run = CreateQueryDesc(pg_plan_query(query, sql, CURSOR_OPT_PARALLEL_OK, parameters), sql,
+                                   GetActiveSnapshot(), InvalidSnapshot, receiver, parameters, nullptr, 0);
+  ExecutorStart(run, 0);
+#if PG_VERSION_NUM >= 180000
+  ExecutorRun(run, ForwardScanDirection, 0);
+#else
+  ExecutorRun(run, ForwardScanDirection, 0, true);
+#endif
+  result.row = MakeSingleTupleTableSlot(CreateTupleDescCopy(run->tupDesc), &TTSOpsMinimalTuple);
+  ExecutorFinish(run);
+  ExecutorEnd(run);
+  FreeQueryDesc(run);
+  AtEOXact_GUC(false, settings_level);
+  MemoryContextSwitchTo(caller);
+  return result;
+}
+
+bool fetch(const Result& result) {
+  CHECK_FOR_INTERRUPTS();
+  ExecClearTuple(result.row);
+  MemoryContextReset(result.row_memory);
+  MemoryContext caller = MemoryContextSwitchTo(result.row_memory);
+  const bool found = tuplestore_gettupleslot(result.rows, true, false, result.row);
+  MemoryContextSwitchTo(caller);
+  if (found)
+    slot_getallattrs(result.row);
+  else
+    tuplestore_end(result.rows);
+  return found;
+}
+
+}  // namespace
+
+std::string Statement::parameter(Datum value, Oid type) {
+  parameters_.push_back({value, false, PARAM_FLAG_CONST, type});
+  return "$" + std::to_string(parameters_.size());
+}
+
+void Statement::run(const std::string& sql, const std::function<void(TupleTableSlot*)>& visit) const {
+  const Result result = pg::call([&] { return execute(sql.c_str(), parameters_, search_path_); });
+  while (pg::call([&] { return fetch(result); })) visit(result.row);
+}
+
+}  // namespace itemsets::stream

@@ -1,0 +1,33 @@
+// A query of ours. It is planned for its own parameters, so that it locks only the partitions that it reads.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "stream/identity.hpp"
+
+extern "C" {
+#include <nodes/params.h>
+}
+
+namespace itemsets::stream {
+
+// Runs inside guard() and in_savepoint(), which frees its memory.
+class Statement {
+ public:
+  // The bodies of the user's functions get that path, if there is one.
+  explicit Statement(const char* search_path = nullptr) : search_path_(search_path) {}
+
+  // Returns how the query refers to it.
+  std::string parameter(Datum value, Oid type);
+
+  // Under the active snapshot. A row lasts until the next.
+  void run(const std::string& sql, const std::function<void(TupleTableSlot*)>& visit) const;
+
+ private:
+  const char* search_path_;
+  std::vector<ParamExternData> parameters_;
+};
+
+}  // namespace itemsets::stream
