@@ -1,0 +1,146 @@
+#!/usr/bin/env bash
+# No setting, clock, collation or new name changes a stream's answer unseen.
+source test/support/tea_shop.sh
+
+# follow_items NAME ITEM [ARGUMENTS]
+follow_items() {
+  run "SELECT itemsets.create_stream('$1', 'sales', 'receipt', \$\$$2\$\$, 'pence', 'day', refresh => 'manual'${3:+, $3})"
+}
+
+# expect_indifference SETTING ITEM LABEL: neither a read nor a refresh under that setting changes the label.
+expect_indifference() {
+  follow_items odd "$2"
+  with_setting "$1" expect_best "$3|1" odd
+  with_setting "$1" refresh odd
+  expect_best "$3|1" odd
+  expect t "SELECT itemsets.verify('odd')"
+  run "SELECT itemsets.drop_stream('odd')"
+}
+
+case_session_settings() {
+  run "INSERT INTO sales (receipt, sku, pence, day) VALUES (1, 'scones', 1, 1)"
+  expect_indifference default_text_search_config=simple 'strip(to_tsvector(sku))::text' "'scone'"
+  expect_indifference extra_float_digits=-12 '(day / 3::float8)::text' 0.3333333333333333
+  expect_indifference bytea_output=escape 'sku::bytea::text' '\x73636f6e6573'
+  expect_indifference IntervalStyle=iso_8601 'make_interval(days => day)::text' '1 day'
+  expect_indifference DateStyle=German 'make_date(2024, 2, day)::text' 2024-02-01
+  expect_indifference TimeZone=Asia/Tokyo 'to_timestamp(day)::text' '1970-01-01 00:00:01+00'
+  expect_indifference quote_all_identifiers=on 'quote_ident(sku)' scones
+}
+
+case_the_locale_of_money_and_numbers() {
+  run "INSERT INTO sales (receipt, sku, pence, day) VALUES (1, 'scones', 1, 1)"
+  expect_indifference lc_monetary=de_DE.UTF-8 'day::money::text' '$''1.00'
+  expect_indifference lc_numeric=de_DE.UTF-8 "to_char(day, 'FM0D00')" 1.00
+  expect_indifference lc_time=de_DE.UTF-8 "to_char(make_date(2024, 5, day), 'TMMonth')" May
+}
+
+case_a_clock_is_refused_however_it_is_spelt() {
+  run 'ALTER TABLE sales ADD sold_at timestamptz' 'CREATE DOMAIN moment AS timestamptz'
+  local clock
+  for clock in 'now()' current_date "('now'::text)::date" "'today'::varchar::timestamp" "('n' || 'ow')::timestamptz" \
+    "'yesterday'::text::moment" "('{now}'::text::date[])[1]" "('{now}'::text[]::date[])[1]" "date_in('today'::text::cstring)" \
+    "lower('[now,)'::text::tstzrange)" 'sold_at - age(sold_at)'; do
+    run "CREATE OR REPLACE VIEW recent AS SELECT * FROM sales WHERE sold_at > $clock"
+    has ERROR "$clock: $(attempt "SELECT itemsets.create_stream('best', 'sales', 'receipt', 'sku', '1', 'day',
+                                                                 filter => \$\$sold_at > $clock\$\$)")"
+    has ERROR "$clock: $(attempt "SELECT itemsets.create_stream('best', 'recent', 'receipt', 'sku', '1', 'day',
+                                                                 basket_columns => '{sales.receipt}')")"
+  done
+  run "CREATE OR REPLACE VIEW recent AS SELECT * FROM sales WHERE sold_at > '2024-01-01'" \
+    "SELECT itemsets.create_stream('best', 'recent', 'receipt', 'sku', '1', 'day', basket_columns => '{sales.receipt}',
+                                   filter => \$\$sold_at > '2024-01-01'\$\$)"
+}
+
+case_batches_follow_their_keys_collation() {
+  run 'CREATE TABLE loads (receipt text COLLATE "de_DE", sku text, load text COLLATE "de_DE")' \
+    "INSERT INTO loads VALUES ('a', 'ink', 'a'), ('B', 'jam', 'B'), ('c', 'tea', 'c')" \
+    "SELECT itemsets.create_stream('best', 'loads', 'receipt', 'sku', '1', 'load', window_size => 2, keep_history => 1,
+                                   refresh => 'manual')"
+  refresh best
+  run "INSERT INTO loads VALUES ('b', 'tea', 'B')"
+  expect_best $'tea|2\njam|1'
+  refresh best
+  run "SELECT itemsets.suspend('best')" 'ALTER TABLE loads ALTER load TYPE text COLLATE "C"' "SELECT itemsets.resume('best')"
+  expect_best $'ink|1\ntea|1'
+}
+
+# Keys that are equal, and not the same bytes.
+case_a_basket_key_that_ignores_case_or_scale() {
+  run "CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false)" \
+    'CREATE TABLE mixed (word text COLLATE any_case, number numeric, sku text, day int)' \
+    "INSERT INTO mixed VALUES ('a', 1, 'tea', 1)" \
+    "SELECT itemsets.create_stream('best', 'mixed', 'number', 'sku', '1', 'day', min_size => 2, refresh => 'manual')"
+  refused 22023 "SELECT itemsets.create_stream('words', 'mixed', 'word', 'sku', '1', 'day')"
+  refresh best
+  run "INSERT INTO mixed VALUES ('A', 1.00, 'bun', 1)"
+  expect_best 'bun + tea|2'
+}
+
+case_a_renamed_enum_label() {
+  run "CREATE TYPE ware AS ENUM ('tea', 'bun')" 'ALTER TABLE sales ALTER sku TYPE ware USING sku::ware' "$(sale 1 1)"
+  follow best
+  follow_items grouped day "group_by => 'sku'"
+  follow_items filtered day "filter => \$\$sku::text LIKE 't%'\$\$"
+  run "SELECT itemsets.refresh(name) FROM unnest('{best,grouped,filtered}'::text[]) name"
+  # The session has the old answer in its memory too.
+  [[ $(attempt 'SELECT label FROM best_top_k' "ALTER TYPE ware RENAME VALUE 'tea' TO 'assam'" \
+    'SELECT label FROM best_top_k') == $'bun + tea\nassam + bun' ]] || fail 'the session kept the old label'
+  expect_best 'assam + bun|350'
+  expect $'assam\nbun' 'SELECT item::text FROM best_top_k_items ORDER BY 1'
+  expect $'assam\nbun' 'SELECT group_key FROM grouped_top_k ORDER BY 1'
+  expect_best '' filtered
+}
+
+case_renamed_schemas() {
+  run 'CREATE SCHEMA rules' 'CREATE FUNCTION rules.tax(pence int) RETURNS int IMMUTABLE RETURN pence * 2' "$(sale 1 1)"
+  with_setting search_path=public,rules run \
+    "SELECT itemsets.create_stream('best', 'sales', 'receipt', 'sku', 'tax(pence)', 'day', min_size => 2, refresh => 'manual')"
+  refresh best
+  # Such an item would change with the schema's name.
+  refused 0A000 "SELECT itemsets.create_stream('homes', 'sales', 'receipt', 'pence::oid::regclass::text', '1', 'day')"
+  # Other objects take over the old names.
+  run 'ALTER SCHEMA rules RENAME TO old_rules' 'ALTER SCHEMA public RENAME TO north' 'CREATE SCHEMA rules' \
+    'CREATE SCHEMA public' 'CREATE FUNCTION rules.tax(pence int) RETURNS int IMMUTABLE RETURN 0'
+  create_sales
+  sell 5 1
+  with_setting search_path=north sell 2 1
+  expect_best 'bun + tea|1400' north.best
+  run "SELECT itemsets.rebuild('north.best')" "SELECT itemsets.alter_stream('north.best', k => 2)"
+  expect_best 'bun + tea|1400' north.best
+}
+
+# Each of two transactions sells only if it sees one basket, so one of them must fail.
+case_serializable_readers_are_serializable() {
+  local begin='BEGIN ISOLATION LEVEL SERIALIZABLE' read='SELECT basket_count FROM best_stats' prepare said
+  follow best
+  for prepare in refresh true; do
+    run 'DELETE FROM sales' "$(sale 1 1)"
+    "$prepare" best
+    said=$(attempt "$begin" "$read" "\\! psql -XqAt -c \"$begin; $read; $(sale 2 1); COMMIT\"" "$(sale 3 1)" COMMIT)
+    has 'could not serialize' "$said"
+    expect 2 "$read"
+  done
+}
+
+# A function that is not as IMMUTABLE as it says moves the window, and leaves the stored one's lines alone.
+case_verify_finds_a_window_that_should_have_moved() {
+  run 'CREATE TABLE closing AS SELECT 1 AS day' "$(sale 1 1)" "$(sale 2 30)" \
+    "CREATE FUNCTION is_closed(int) RETURNS boolean IMMUTABLE LANGUAGE plpgsql
+     AS 'BEGIN RETURN \$1 <= (TABLE public.closing); END'"
+  follow_items best sku "filter => 'is_closed(day)', window_size => 1"
+  refresh best
+  expect t "SELECT itemsets.verify('best')"
+  run 'UPDATE closing SET day = 30'
+  expect f "SELECT itemsets.verify('best')"
+  run "SELECT itemsets.rebuild('best')"
+  expect t "SELECT itemsets.verify('best')"
+}
+
+# A locale of the server's own, since a machine need have none but C.
+mkdir -m 755 "$SANDBOX/locales"
+(umask 022 && localedef --inputfile=de_DE --charmap=UTF-8 "$SANDBOX/locales/de_DE.UTF-8") || skip 'no sources of locales'
+LOCPATH=$SANDBOX/locales:/usr/lib/locale server_control main restart
+sql -c "CREATE COLLATION IF NOT EXISTS pg_catalog.\"de_DE\" (locale = 'de_DE.UTF-8')"
+
+run_cases
