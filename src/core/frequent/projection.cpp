@@ -16,53 +16,64 @@ Projection::Projection(const RankedBaskets& baskets, Extent extent, bool tallies
       extent_(extent),
       supports_(baskets.item_count(), 0),
       gains_(tallies_gains ? baskets.item_count() : 0, 0),
-      met_(baskets.item_count() + 1),
       next_cells_(baskets.item_count(), no_column),
       steps_(1) {}
 
 template <bool with_gains>
-size_t Projection::tally_lines(std::span<const Sale> sales) {
+void Projection::tally_lines(uint64_t min_support) {
   Count* __restrict supports = supports_.data();
   Utility* __restrict gains = gains_.data();
-  Rank* __restrict met = met_.data();
   const Rank* ranks = baskets_.ranks();
   const Utility* utilities = baskets_.utilities();
-  size_t count = 0;
+  const std::span<const Sale> sales = tallied_sales_;
   for (size_t at = 0; at < sales.size(); ++at) {
     checkpoint();
     baskets_.prefetch_after(sales, at);
-    for (size_t line = baskets_.first_line(sales[at].basket), end = end_of(sales[at]); line < end; ++line) {
-      const Rank rank = met[count] = ranks[line];
-      count += supports[rank]++ == 0 ? 1 : 0;
+    if constexpr (with_gains) __builtin_prefetch(utilities + baskets_.line_ahead(sales, at));
+    const size_t first = baskets_.first_line(sales[at].basket);
+    const size_t end = end_of(sales[at]);
+    tallied_lines_ += end - first;
+    for (size_t line = first; line < end; ++line) {
+      const Rank rank = ranks[line];
+      if (++supports[rank] == min_support) [[unlikely]]
+        frequent_.push_back(rank);
       if constexpr (with_gains) gains[rank] += std::max<Utility>(utilities[line], 0);
     }
   }
-  return count;
+}
+
+void Projection::clear_tallies() {
+  // Wiping takes about as long for this many items as reading one line again.
+  constexpr size_t items_for_a_line = 16;
+  if (std::exchange(tallied_lines_, 0) * items_for_a_line >= supports_.size()) {
+    std::ranges::fill(supports_, 0);
+    std::ranges::fill(gains_, 0);
+    return;
+  }
+  for (const Sale sale : tallied_sales_) {
+    for (uint32_t line = baskets_.first_line(sale.basket), end = end_of(sale); line < end; ++line) {
+      supports_[baskets_.ranks()[line]] = 0;
+      if (!gains_.empty()) gains_[baskets_.ranks()[line]] = 0;
+    }
+  }
 }
 
 std::span<const Rank> Projection::tally(Rank root, uint64_t min_support) {
-  const bool with_gains = !gains_.empty();
-  for (const Rank rank : std::span(met_).first(met_count_)) {
-    supports_[rank] = 0;
-    if (with_gains) gains_[rank] = 0;
-  }
-  const std::span<const Sale> sales = baskets_.sales_of(root);
-  met_count_ = with_gains ? tally_lines<true>(sales) : tally_lines<false>(sales);
-  supports_[root] = 0;
-  Rank* frequent = make_room(frequent_, met_count_);
-  size_t count = 0;
-  for (const Rank rank : std::span(met_).first(met_count_)) {
-    frequent[count] = rank;
-    count += supports_[rank] >= min_support ? 1 : 0;
-  }
-  return {frequent, count};
+  clear_tallies();
+  frequent_.clear();
+  tallied_sales_ = baskets_.sales_of(root);
+  gains_.empty() ? tally_lines<false>(min_support) : tally_lines<true>(min_support);
+  std::erase(frequent_, root);
+  return frequent_;
 }
 
 void Projection::open(Rank root, std::span<const Rank> ranks) {
   const std::span<const Sale> sales = baskets_.sales_of(root);
   lay_out_columns(ranks, sales.size());
   if (!ranks.empty()) fill_columns(sales);
+  make_room(step_cells_, sales.size());
   make_room(selected_cells_, sales.size());
+  selected_column_.reset();
   itemset_.assign(1, root);
   // No column has the spare bits of the last word.
   steps_[0].rows.assign(words_for(sales.size()), UINT64_MAX);
@@ -97,6 +108,7 @@ void Projection::fill_columns(std::span<const Sale> sales) {
   size_t count = 0;
   for (uint32_t row = 0; row < sales.size(); ++row) {
     checkpoint();
+    __builtin_prefetch(utilities + baskets_.first_line(sales[row].basket));
     for (uint32_t line = baskets_.first_line(sales[row].basket), end = end_of(sales[row]); line < end;
          ++line) {
       chosen[count] = {row, line};
@@ -112,8 +124,13 @@ void Projection::fill_columns(std::span<const Sale> sales) {
     checkpoint();
     next_cells[column.rank] = no_column;
     if (column.bits == nullptr) continue;
-    for (const uint32_t row : std::span(column.rows, column.cell_count))
-      column.bits[row / 64] |= uint64_t{1} << row % 64;
+    // Each word grows in a register: reading it back would wait for the store before.
+    uint64_t word = 0;
+    uint32_t place = 0;
+    for (const uint32_t row : std::span(column.rows, column.cell_count)) {
+      const bool is_same_word = std::exchange(place, row / 64) == row / 64;
+      column.bits[place] = word = (word & -uint64_t{is_same_word}) | uint64_t{1} << row % 64;
+    }
   }
 }
 
@@ -124,6 +141,7 @@ Count Projection::push(ColumnId column) {
     steps_.emplace_back();
   }
   itemset_.push_back(rank_of(column));
+  selected_column_.reset();
   Step& added = steps_[depth];
   added.column = column;
   added.has_utilities = false;
@@ -131,9 +149,11 @@ Count Projection::push(ColumnId column) {
   return kernels_.intersect(columns_[column], rows, make_room(added.rows, rows.size()));
 }
 
-std::span<const uint32_t> Projection::cells_in(const Step& step, const Column& column) {
+std::span<const uint32_t> Projection::cells_with(ColumnId id) {
   checkpoint();
-  return {selected_cells_.data(), kernels_.select(column, step.rows, selected_cells_.data())};
+  if (std::exchange(selected_column_, id) != id)
+    selected_count_ = kernels_.select(columns_[id], step().rows, selected_cells_.data());
+  return {selected_cells_.data(), selected_count_};
 }
 
 const Utility* Projection::row_utilities(size_t depth) {
@@ -147,7 +167,8 @@ const Utility* Projection::row_utilities(size_t depth) {
   }
   const Utility* before = row_utilities(depth - 1);
   const Column& column = columns_[step.column];
-  for (const uint32_t cell : cells_in(step, column))
+  const Count count = kernels_.select(column, step.rows, step_cells_.data());
+  for (const uint32_t cell : std::span(step_cells_).first(count))
     utilities[column.rows[cell]] = before[column.rows[cell]] + column.utilities[cell];
   return utilities;
 }
@@ -162,7 +183,7 @@ Utility Projection::utility_of_root() const {
 Earnings Projection::earnings_of(ColumnId id) {
   const Column& column = columns_[id];
   Earnings earnings;
-  for (const uint32_t cell : cells_in(step(), column)) {
+  for (const uint32_t cell : cells_with(id)) {
     earnings.utility += column.utilities[cell];
     earnings.gains += std::max<Utility>(column.utilities[cell], 0);
   }
@@ -173,8 +194,7 @@ Utility Projection::utility_with(ColumnId id) {
   const Utility* before = row_utilities(itemset_.size() - 1);
   const Column& column = columns_[id];
   Utility sum = 0;
-  for (const uint32_t cell : cells_in(step(), column))
-    sum += before[column.rows[cell]] + column.utilities[cell];
+  for (const uint32_t cell : cells_with(id)) sum += before[column.rows[cell]] + column.utilities[cell];
   return sum;
 }
 

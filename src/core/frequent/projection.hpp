@@ -35,7 +35,10 @@ class Projection {
   std::span<const Rank> itemset() const { return itemset_; }
   // Adds an item to the itemset, and returns the new support.
   Count push(ColumnId column);
-  void pop() { itemset_.pop_back(); }
+  void pop() {
+    itemset_.pop_back();
+    selected_column_.reset();
+  }
 
   Utility utility_of_root() const;
 
@@ -58,20 +61,21 @@ class Projection {
     return extent_ == Extent::lower_ranks ? sale.line : baskets_.end_line(sale.basket);
   }
   template <bool with_gains>
-  size_t tally_lines(std::span<const Sale> sales);
+  void tally_lines(uint64_t min_support);
+  void clear_tallies();
   void lay_out_columns(std::span<const Rank> ranks, size_t row_count);
   void fill_columns(std::span<const Sale> sales);
-  std::span<const uint32_t> cells_in(const Step& step, const Column& column);
+  std::span<const uint32_t> cells_with(ColumnId id);
   const Utility* row_utilities(size_t depth);
 
   const RankedBaskets& baskets_;
   const ColumnKernels kernels_ = column_kernels();
   Extent extent_;
 
-  Vector<Count> supports_;  // by rank; like the gains, zero but for the items met
+  Vector<Count> supports_;  // by rank; like the gains, zero but for the items in the tallied sales
   Vector<Utility> gains_;   // empty unless they are tallied
-  Vector<Rank> met_;
-  size_t met_count_ = 0;
+  std::span<const Sale> tallied_sales_;
+  size_t tallied_lines_ = 0;
   Vector<Rank> frequent_;
 
   Vector<Column> columns_;
@@ -83,7 +87,11 @@ class Projection {
 
   Vector<Rank> itemset_;
   Vector<Step> steps_;
+  Vector<uint32_t> step_cells_;
+  // What cells_with() last returned, for as long as the itemset stays.
+  std::optional<ColumnId> selected_column_;
   Vector<uint32_t> selected_cells_;
+  Count selected_count_ = 0;
 };
 
 }  // namespace itemsets

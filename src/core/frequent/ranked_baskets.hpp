@@ -30,11 +30,13 @@ class RankedBaskets {
   std::span<const Rank> ranks_in(size_t basket) const {
     return {ranks() + first_line(basket), ranks() + end_line(basket)};
   }
-  // Asks for a basket's ranks a few sales before they are needed: the wait for them is most of a short
-  // basket.
-  void prefetch_after(std::span<const Sale> sales, size_t at) const {
+  // Where to prefetch while reading the basket of sales[at]: far enough ahead to hide the wait for memory.
+  uint32_t line_ahead(std::span<const Sale> sales, size_t at) const {
     constexpr size_t lead = 6;
-    __builtin_prefetch(ranks() + sales[std::min(at + lead, sales.size() - 1)].line);
+    return first_line(sales[std::min(at + lead, sales.size() - 1)].basket);
+  }
+  void prefetch_after(std::span<const Sale> sales, size_t at) const {
+    __builtin_prefetch(ranks() + line_ahead(sales, at));
   }
 
   std::span<const Sale> sales_of(Rank rank) const { return sales_[rank]; }

@@ -1,7 +1,5 @@
 #include "core/partners/pairs.hpp"
 
-#include "core/runtime/threads.hpp"
-
 namespace itemsets {
 namespace {
 
@@ -25,26 +23,16 @@ PairedBaskets::PairedBaskets(const Batch& batch, bool with_earnings)
   chance_weight_ = static_cast<double>(weight_of_all_pairs) / weight_unit / (lines * lines);
 }
 
-std::span<const Rank> PairCounter::count(const RankedBaskets& baskets, Rank item) {
-  if (std::exchange(is_counting_, true) || sums_.size() != baskets.item_count()) {
-    partners_.resize(baskets.item_count() + 1);
-    sums_.assign(baskets.item_count(), {});
-  } else {
-    for (const Rank partner : std::span(partners_).first(partner_count_)) sums_[partner] = {};
-  }
+size_t PairCounter::add_up(const RankedBaskets& baskets, Rank item) {
+  if (!std::exchange(is_clear_, false)) sums_.assign(baskets.item_count(), {});
   PairSums* __restrict sums = sums_.data();
-  Rank* __restrict partners = partners_.data();
   const Rank* ranks = baskets.ranks();
   const Utility* utilities = baskets.utilities();
-  // Counted along with the others, but never taken for a new partner.
-  sums[item].support = 1;
-  size_t count = 0;
+  size_t line_count = 0;
   const std::span<const Sale> sales = baskets.sales_of(item);
   for (size_t at = 0; at < sales.size(); ++at) {
     checkpoint();
-    // Far enough ahead to hide the wait for a basket's lines.
-    constexpr size_t lead = 4;
-    const uint32_t ahead = baskets.first_line(sales[std::min(at + lead, sales.size() - 1)].basket);
+    const uint32_t ahead = baskets.line_ahead(sales, at);
     __builtin_prefetch(ranks + ahead);
     __builtin_prefetch(utilities + ahead);
     __builtin_prefetch(utilities + ahead + 8);
@@ -53,18 +41,15 @@ std::span<const Rank> PairCounter::count(const RankedBaskets& baskets, Rank item
     const uint64_t weight = PairedBaskets::weight_of(end - first);
     const Utility own_utility = utilities[sales[at].line];
     for (size_t line = first; line < end; ++line) {
-      const Rank partner = ranks[line];
-      PairSums& pair = sums[partner];
-      partners[count] = partner;
-      count += pair.support++ == 0 ? 1 : 0;
+      PairSums& pair = sums[ranks[line]];
+      ++pair.support;
       pair.weight += weight;
       pair.utility += own_utility + utilities[line];
     }
+    line_count += end - first;
   }
   sums[item] = {};
-  partner_count_ = count;
-  is_counting_ = false;
-  return {partners, count};
+  return line_count;
 }
 
 }  // namespace itemsets

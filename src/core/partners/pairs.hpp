@@ -2,7 +2,10 @@
 // their square. docs/recommendations.md explains the score.
 #pragma once
 
+#include <ranges>
+
 #include "core/partners/catalogue.hpp"
+#include "core/runtime/threads.hpp"
 
 namespace itemsets {
 
@@ -38,6 +41,17 @@ class PairedBaskets {
            ((item_support + prior_baskets) * (weight + chance_weight) * either * (1 + overlap_boost));
   }
 
+  // No partner with these sums scores more. The function is quick: it looks nothing up, and does not divide.
+  auto score_bound_for(Rank item) const {
+    const double baskets = baskets_.support_of(item) + prior_baskets;
+    constexpr double room_for_rounding = 1 + 1e-9;
+    const double scale = room_for_rounding / (baskets * baskets * (1 + overlap_boost) * weight_unit);
+    return [=](const PairSums& sums) {
+      return static_cast<double>(static_cast<int64_t>(sums.weight)) *
+             (baskets + overlap_boost * sums.support) * scale;
+    };
+  }
+
  private:
   // Divisible by every number up to 22, so that the weights of small baskets are exact, and sums tie where
   // they should. The weight of max_lines baskets fits 63 bits.
@@ -57,15 +71,31 @@ class PairedBaskets {
 // One thread's buffers.
 class PairCounter {
  public:
-  // Returns the other items in the item's baskets, in no order. They and their sums last until the next call.
-  std::span<const Rank> count(const RankedBaskets& baskets, Rank item);
-  const PairSums& sums_with(Rank partner) const { return sums_[partner]; }
+  // Calls visit(partner, sums) once for each other item in the item's baskets, in no order. In between it is
+  // also called with sums of zero, which is quicker than a branch to pass over them.
+  template <class Visit>
+  void for_each_partner(const RankedBaskets& baskets, Rank item, const Visit& visit) {
+    const size_t line_count = add_up(baskets, item);
+    PairSums* sums = sums_.data();
+    const auto take = [&](Rank partner) { visit(partner, std::exchange(sums[partner], {})); };
+    if (line_count >= sums_.size()) {
+      for_each_step(sums_.size(), take);
+    } else {
+      // Small baskets first: they hold the best partners, which a caller can then measure the rest against.
+      for (const Sale sale : std::views::reverse(baskets.sales_of(item))) {
+        checkpoint();
+        for (const Rank partner : baskets.ranks_in(sale.basket)) take(partner);
+      }
+    }
+    is_clear_ = true;
+  }
 
  private:
-  Vector<PairSums> sums_;  // by rank; zero but for the partners
-  Vector<Rank> partners_;
-  size_t partner_count_ = 0;
-  bool is_counting_ = false;  // still set if an exception ended the last call
+  // Returns the number of lines in the item's baskets.
+  size_t add_up(const RankedBaskets& baskets, Rank item);
+
+  Vector<PairSums> sums_;  // by rank
+  bool is_clear_ = false;  // not if an exception ended the last call
 };
 
 }  // namespace itemsets

@@ -13,6 +13,7 @@ namespace {
 struct Contender {
   double merit;
   Rank rank;
+  PairSums sums;
 };
 
 struct HasMoreMerit {
@@ -27,12 +28,7 @@ class PartnerSearch {
       : paired_(paired),
         baskets_(paired.baskets()),
         request_(request),
-        least_supports_(baskets_.item_count()) {
-    const ItemChoice among(paired.catalogue().names, request.among);
-    const auto least = static_cast<Count>(std::min<uint64_t>(request.min_support, out_of_reach));
-    for (Rank rank = 0; rank < baskets_.item_count(); ++rank)
-      least_supports_[rank] = among.has(item_of(rank)) ? least : out_of_reach;
-  }
+        among_(paired.catalogue().names, request.among) {}
 
   Vector<Partner> partners_of(Rank item, PairCounter& counter) const {
     if (baskets_.support_of(item) < request_.min_support) return {};
@@ -40,7 +36,7 @@ class PartnerSearch {
     Vector<Partner> partners(best.size());
     for (size_t at = 0; at < best.size(); ++at) {
       const Rank partner = best[at].rank;
-      const PairSums& sums = counter.sums_with(partner);
+      const PairSums& sums = best[at].sums;
       const double support = sums.support;
       const double item_support = baskets_.support_of(item);
       partners[at] = {
@@ -56,41 +52,58 @@ class PartnerSearch {
   }
 
  private:
-  static constexpr Count out_of_reach = UINT32_MAX;
-
   ItemId item_of(Rank rank) const { return baskets_.source_items()[rank]; }
 
+  // Nearly every pair fails on its bound, which makes one branch that is well predicted.
+  template <class Bound, class Merit>
+  Vector<Contender> choose_by(Rank item, PairCounter& counter, Bound bound_of, Merit merit_of) const {
+    Shortlist<Contender, HasMoreMerit> best(request_.k);
+    const auto offer = [&](Rank partner, const PairSums& sums) __attribute__((noinline)) {
+      if (sums.support >= request_.min_support && among_.has(item_of(partner)))
+        best.offer({merit_of(partner, sums), partner, sums});
+      return best.last() != nullptr ? best.last()->merit : -HUGE_VAL;
+    };
+    double least_merit = -HUGE_VAL;
+    counter.for_each_partner(baskets_, item, [&](Rank partner, const PairSums& sums) {
+      if (bound_of(partner, sums) >= least_merit) [[unlikely]]
+        least_merit = offer(partner, sums);
+    });
+    return best.take_best_first();
+  }
+
   Vector<Contender> choose(Rank item, PairCounter& counter) const {
-    const auto choose_by = [&](const auto& merit_of) {
-      Shortlist<Contender, HasMoreMerit> best(request_.k);
-      Contender last{-HUGE_VAL, 0};
-      for (const Rank partner : counter.count(baskets_, item)) {
-        const PairSums& sums = counter.sums_with(partner);
-        const Contender contender{merit_of(partner, sums), partner};
-        // Few pass, so one branch is well predicted where three would not be.
-        const bool beats_last =
-            (contender.merit > last.merit) | ((contender.merit == last.merit) & (contender.rank < last.rank));
-        if (!(beats_last & (sums.support >= least_supports_[partner]))) continue;
-        best.offer(contender);
-        if (best.last() != nullptr) last = *best.last();
-      }
-      return best.take_best_first();
+    const auto score_of = [&](Rank partner, const PairSums& sums) {
+      return paired_.score_of(item, partner, sums);
+    };
+    const auto score_bound = paired_.score_bound_for(item);
+    const auto earnings_of = [&](Rank partner) {
+      return paired_.catalogue().usual_earnings[item_of(partner)];
+    };
+    // The rank is worth less than a basket, and settles at once the many ties among low supports.
+    const auto support_of = [](Rank partner, const PairSums& sums) {
+      return sums.support - partner * 0x1p-32;
+    };
+    // One division, so that equal lifts tie.
+    const auto lift_of = [&](Rank partner, const PairSums& sums) {
+      return static_cast<double>(sums.support) / baskets_.support_of(partner);
     };
     switch (request_.rank_by) {
       case PartnerRanking::score:
         return choose_by(
-            [&](Rank partner, const PairSums& sums) { return paired_.score_of(item, partner, sums); });
+            item, counter, [=](Rank, const PairSums& sums) { return score_bound(sums); }, score_of);
       case PartnerRanking::utility:
-        return choose_by([&](Rank partner, const PairSums& sums) {
-          return paired_.score_of(item, partner, sums) * paired_.catalogue().usual_earnings[item_of(partner)];
-        });
+        return choose_by(
+            item, counter,
+            [&](Rank partner, const PairSums& sums) {
+              return score_bound(sums) * std::max(earnings_of(partner), 0.0);
+            },
+            [&](Rank partner, const PairSums& sums) {
+              return score_of(partner, sums) * earnings_of(partner);
+            });
       case PartnerRanking::support:
-        return choose_by([](Rank /*partner*/, const PairSums& sums) -> double { return sums.support; });
+        return choose_by(item, counter, support_of, support_of);
       case PartnerRanking::lift:
-        // One division, so that equal lifts tie.
-        return choose_by([&](Rank partner, const PairSums& sums) {
-          return static_cast<double>(sums.support) / baskets_.support_of(partner);
-        });
+        return choose_by(item, counter, lift_of, lift_of);
     }
     std::unreachable();
   }
@@ -98,7 +111,7 @@ class PartnerSearch {
   const PairedBaskets& paired_;
   const RankedBaskets& baskets_;
   const PartnersRequest& request_;
-  Vector<Count> least_supports_;  // that a pair needs, by the partner's rank
+  ItemChoice among_;
 };
 
 }  // namespace

@@ -7,6 +7,8 @@ namespace {
 
 // An item with fewer baskets is counted about as quickly as its list is read.
 constexpr Count support_worth_keeping = 64;
+// Kept lists leave room to work in: one may take a quarter of what is spare.
+constexpr size_t spare_memory_parts = 4;
 
 }  // namespace
 
@@ -22,16 +24,16 @@ Vector<Suggestion> Recommender::recommend(const CartRequest& request) {
 std::span<const ScoredPartner> Recommender::partners_of(ItemId item) {
   if (const auto found = kept_.find(item); found != kept_.end()) return found->second;
   const Rank rank = ranks_[item];
-  const std::span<const Rank> partners = counter_.count(paired_.baskets(), rank);
-  ScoredPartner* scored = make_room(latest_, partners.size());
-  for_each_step(partners.size(), [&](size_t at) {
-    scored[at] = {catalogue().best_sellers[partners[at]],
-                  paired_.score_of(rank, partners[at], counter_.sums_with(partners[at]))};
+  latest_.clear();
+  counter_.for_each_partner(paired_.baskets(), rank, [&](Rank partner, const PairSums& sums) {
+    if (sums.support > 0)
+      latest_.push_back({catalogue().best_sellers[partner], paired_.score_of(rank, partner, sums)});
   });
-  const bool fits = partners.size() <= room_ && 2 * std::span(latest_).size_bytes() < spare_bytes() / 2;
+  const bool fits =
+      latest_.size() <= room_ && std::span(latest_).size_bytes() < spare_bytes() / spare_memory_parts;
   if (fits && catalogue().supports[item] >= support_worth_keeping) {
     kept_.emplace(item, latest_);
-    room_ -= partners.size();
+    room_ -= latest_.size();
   }
   return latest_;
 }

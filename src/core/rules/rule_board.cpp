@@ -23,6 +23,20 @@ RuleBoard::RuleBoard(const RulesRequest& request, size_t item_count)
       per_consequent_(request.k == no_count_limit ? no_count_limit : request.per_consequent),
       quotas_(item_count) {}
 
+Count RuleBoard::least_support() const {
+  const Rule* last = bar();
+  if (last == nullptr) return 0;
+  const bool is_certain = last->support == last->antecedent_support;
+  const bool support_decides =
+      order_.rank_by == RuleRanking::support || (order_.rank_by == RuleRanking::confidence && is_certain);
+  return support_decides ? last->support : 0;
+}
+
+Utility RuleBoard::least_gains() const {
+  if (bar() == nullptr || order_.rank_by != RuleRanking::utility) return 0;
+  return std::max<Utility>(bar()->consequent_utility, 0);
+}
+
 void RuleBoard::add(const Rule& rule) {
   append_with_checkpoints(rules_, rule);
   if (k_ != no_count_limit && rules_.size() >= settled_count_ + settled_count_ / 2 + least_batch) settle();

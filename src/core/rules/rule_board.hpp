@@ -14,9 +14,15 @@ class RuleBoard {
   // the board next changes.
   const Rule* bar() const { return settled_count_ == k_ ? &rules_[k_ - 1] : nullptr; }
   const Rule* bar_for(ItemId consequent) const {
+    if (per_consequent_ == no_count_limit) return bar();
     const Quota quota = quotas_[consequent];
     return quota.used == per_consequent_ ? &rules_[quota.last_place] : bar();
   }
+
+  // The least support of a rule that can place, as far as the bar tells.
+  Count least_support() const;
+  // The same for its consequent's gains.
+  Utility least_gains() const;
 
   void add(const Rule& rule);
   void settle();

@@ -25,13 +25,15 @@ Rule with_utility(Rule rule, Utility consequent_utility) {
 
 RuleTask::RuleTask(const Batch& batch, const RulesRequest& wanted)
     : request(wanted),
+      reaches_by_gains(request.rank_by == RuleRanking::utility && request.k != no_count_limit),
       order(item_supports(batch), request.min_support,
             ItemFilter(batch.item_names, {{}, request.antecedent_any, {}})),
       baskets(batch, order.items_by_rank()),
       consequents(batch.item_names, request.consequent_any),
       signatures(request.with_redundant ? Vector<Signature>() : signatures_of(baskets)),
       promises_(order.size()) {
-  for (Rank rank = 0; rank < order.size(); ++rank) set_promise(rank, turnover_limit);
+  for (Rank rank = 0; rank < order.size(); ++rank)
+    set_promise(rank, reaches_by_gains ? turnover_limit : baskets.support_of(rank));
 }
 
 RuleSearch::RuleSearch(RuleTask& task, AntecedentStore& store)
@@ -40,8 +42,7 @@ RuleSearch::RuleSearch(RuleTask& task, AntecedentStore& store)
       baskets_(task.baskets),
       store_(store),
       order_{request_.rank_by},
-      reaches_by_gains_(request_.rank_by == RuleRanking::utility && request_.k != no_count_limit),
-      projection_(baskets_, Projection::Extent::all_ranks, reaches_by_gains_),
+      projection_(baskets_, Projection::Extent::all_ranks, task_.reaches_by_gains),
       redundancy_(baskets_, task.signatures),
       roles_(baskets_.item_count()),
       lead_places_(baskets_.item_count(), no_lead) {}
@@ -63,7 +64,7 @@ RuleSearch::Lead RuleSearch::empty_antecedent_lead(ColumnId column, Rank consequ
 }
 
 // With the right items.
-bool RuleSearch::could_place(const Rule& rule) const {
+inline bool RuleSearch::could_place(const Rule& rule) const {
   const Rule* bar = board_->bar_for(rule.consequent);
   return (bar == nullptr || order_.by_measures(rule, *bar) <= 0) &&
          rule.confidence() >= request_.min_confidence &&
@@ -85,6 +86,7 @@ bool RuleSearch::could_grow(const Rule& rule, const Lead& inherited) const {
 void RuleSearch::search(Rank root, RulePass pass, RuleBoard& board) {
   pass_ = pass;
   board_ = &board;
+  if (baskets_.support_of(root) < least_support()) task_.set_promise(root, RuleTask::hopeless);
   if (task_.promise_of(root) < pass.floor || !choose_columns(root)) return;
   projection_.open(root, column_ranks_);
   start_walk(root);
@@ -93,16 +95,17 @@ void RuleSearch::search(Rank root, RulePass pass, RuleBoard& board) {
 // Returns whether the root has any consequent.
 bool RuleSearch::choose_columns(Rank root) {
   const bool may_grow = pass_.max_size > 2;
+  const Utility least_gains = board_->least_gains();
   RuleReach promise = RuleTask::hopeless;
   bool has_consequent = false;
   column_ranks_.clear();
-  for (const Rank rank : projection_.tally(root, request_.min_support)) {
+  for (const Rank rank : projection_.tally(root, least_support())) {
     checkpoint();
     Rule rule = draft(rank, projection_.tallied_support(rank), baskets_.support_of(root), 1);
-    if (reaches_by_gains_) rule.consequent_utility = projection_.tallied_gains(rank);
-    const RuleReach reach = reaches_by_gains_ ? rule.consequent_utility : rule.support;
+    if (task_.reaches_by_gains) rule.consequent_utility = projection_.tallied_gains(rank);
+    const RuleReach reach = task_.reaches_by_gains ? rule.consequent_utility : rule.support;
     uint8_t role = 0;
-    if (task_.consequents.has(rule.consequent)) {
+    if (reach >= least_gains && task_.consequents.has(rule.consequent)) {
       const Lead inherited = empty_antecedent_lead(0, rank);
       const bool grows = could_grow(rule, inherited);
       if (grows) promise = std::max(promise, reach);
@@ -111,7 +114,7 @@ bool RuleSearch::choose_columns(Rank root) {
     }
     has_consequent |= role != 0;
     if (may_grow && rank < root && task_.promise_of(rank) >= pass_.floor &&
-        (reaches_by_gains_ || reach >= pass_.floor))
+        (task_.reaches_by_gains || reach >= pass_.floor))
       role |= in_antecedent;
     roles_[rank] = role;
     if (role != 0) column_ranks_.push_back(rank);
@@ -161,16 +164,16 @@ void RuleSearch::extend(size_t depth, std::span<const Branch> siblings, std::spa
 
 // Joins the antecedent and a sibling, for the consequents that are leads of both.
 void RuleSearch::branch_out(Branch sibling, std::span<const Lead> own_leads, const Level& from, Level& to) {
-  const auto least_support = std::max<uint64_t>(request_.min_support, reaches_by_gains_ ? 0 : pass_.floor);
+  const auto least = std::max<uint64_t>(least_support(), task_.reaches_by_gains ? 0 : pass_.floor);
   const auto first_lead = static_cast<uint32_t>(to.leads.size());
   std::optional<Count> antecedent_support;  // once the sibling's item is pushed
   for (const Lead& others : from.leads_of(sibling)) {
     checkpoint();
     if (lead_places_[others.column] == no_lead || others.column == sibling.column) continue;
     if (!antecedent_support) antecedent_support = projection_.push(sibling.column);
-    if (*antecedent_support < least_support) break;
+    if (*antecedent_support < least) break;
     const Count support = projection_.support_with(others.column);
-    if (support < least_support) continue;
+    if (support < least) continue;
     const Lead& own = own_leads[lead_places_[others.column]];
     Lead inherited = own.rival() >= others.rival() ? own : others;
     inherited.misses = std::min(own.misses, others.misses);
@@ -188,14 +191,14 @@ void RuleSearch::consider(Rule rule, Lead inherited, Vector<Lead>& leads) {
   const bool may_place = is_candidate(rule, inherited);
   bool grows = rule.antecedent_size + 1 < pass_.max_size && could_grow(rule, inherited);
   const auto depends_on_utility = [&] {
-    return reaches_by_gains_ || !could_place(outlook_of(with_utility(rule, -turnover_limit)));
+    return task_.reaches_by_gains || !could_place(outlook_of(with_utility(rule, -turnover_limit)));
   };
   if (may_place || (grows && depends_on_utility())) {
     const auto [utility, gains] = projection_.earnings_of(inherited.column);
-    if (reaches_by_gains_ && gains < pass_.floor) return;
+    if (task_.reaches_by_gains && gains < pass_.floor) return;
     if (may_place) offer(with_utility(rule, utility), inherited.column);
     // Where utility only breaks ties, it does so for larger rules that have just these baskets.
-    grows = grows && could_place(outlook_of(with_utility(rule, reaches_by_gains_ ? gains : utility)));
+    grows = grows && could_place(outlook_of(with_utility(rule, task_.reaches_by_gains ? gains : utility)));
   }
   if (!grows) return;
   const Count misses = rule.antecedent_support - rule.support;

@@ -26,6 +26,7 @@ class RuleTask {
   void set_promise(Rank rank, RuleReach reach) { promises_[rank].store(reach, std::memory_order_relaxed); }
 
   const RulesRequest& request;
+  const bool reaches_by_gains;
   const SearchOrder order;
   const RankedBaskets baskets;
   const ItemChoice consequents;
@@ -78,6 +79,7 @@ class RuleSearch {
 
   Rule draft(Rank consequent, Count support, Count antecedent_support, size_t antecedent_size) const;
   Lead empty_antecedent_lead(ColumnId column, Rank consequent) const;
+  uint64_t least_support() const { return std::max<uint64_t>(request_.min_support, board_->least_support()); }
   bool could_place(const Rule& rule) const;
   bool is_candidate(const Rule& rule, const Lead& inherited) const;
   bool could_grow(const Rule& rule, const Lead& inherited) const;
@@ -93,7 +95,6 @@ class RuleSearch {
   const RankedBaskets& baskets_;
   AntecedentStore& store_;
   RuleOrder order_;
-  bool reaches_by_gains_;
   Projection projection_;
   RedundancyTest redundancy_;
 

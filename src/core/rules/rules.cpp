@@ -48,14 +48,8 @@ class RuleMiner {
 
   // Of any rule that can still place.
   RuleReach least_reach() const {
-    const RuleRanking rank_by = task_.request.rank_by;
-    const Rule* bar = board_.bar();
-    if (rank_by == RuleRanking::utility)
-      return bar != nullptr ? std::max<Utility>(bar->consequent_utility, 0) : 0;
-    const bool support_decides =
-        bar != nullptr && (rank_by == RuleRanking::support ||
-                           (rank_by == RuleRanking::confidence && bar->support == bar->antecedent_support));
-    return support_decides ? bar->support : static_cast<RuleReach>(task_.request.min_support);
+    if (task_.reaches_by_gains) return board_.least_gains();
+    return static_cast<RuleReach>(std::max<uint64_t>(board_.least_support(), task_.request.min_support));
   }
 
   // Each thread goes on from a copy of the board, so that none waits for another.
