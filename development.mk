@@ -87,7 +87,7 @@ build/bench/%.o: bench/%.cpp
 	$(COMPILE) $(CLIENT_FLAGS) -O1 -g1
 
 build/benchmark: $(BENCH_SOURCES:%.cpp=build/%.o)
-	$(LINK_CLIENT)
+	$(LINK_CLIENT) -llapacke
 
 .PHONY: dist deb
 DIST = $(EXTENSION)-$(EXTVERSION)

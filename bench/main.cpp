@@ -35,6 +35,8 @@ constexpr std::array kSections{
     Section{"cancel", "top-k", cancel_calls},
     Section{"bundle-judge", "answers", judge_bundles},
     Section{"bundle-speed", "answers", time_bundles},
+    Section{"cart-judge", "answers", judge_recommendations},
+    Section{"rule-speed", "answers", time_rules_and_partners},
     Section{"counting", "closed", count_closed_itemsets},
     Section{"estimates", "closed", estimate_closed_itemsets},
     Section{"maintenance", "closed", slide_support_stats},

@@ -6,23 +6,11 @@
 #include "bench/support/peers.hpp"
 #include "bench/support/process.hpp"
 #include "bench/support/report.hpp"
+#include "bench/support/sales.hpp"
 #include "bench/support/timing.hpp"
 
 namespace itemsets::bench {
 namespace {
-
-// The baskets of a data set from the first up to that one.
-struct Sales {
-  std::string name;
-  std::string data_set;
-  int baskets;
-
-  std::string lines() const { return lines_between(data_set, 1, full_or_trial(baskets, 1000)); }
-};
-
-const Sales kYear{"Online Retail, the year", "online_retail", 25'900};
-const Sales kRetail{"retail", "retail", 88'162};
-const Sales kChain{"chain, a window", full_or_trial("chain", "retail"), 600'000};
 
 void time_beside_top_k() {
   Table table("bundle_speed", "bundles beside top_k with the same limits",

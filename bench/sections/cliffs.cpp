@@ -164,6 +164,12 @@ void cancel_calls() {
       call("compare", dense, "itemsets.scale(" + dense + ", 2), 50000000, max_size => NULL"), kTwoThreads);
   add("compare, a large value", call("compare", sparse, sparse), kTwoThreads);
   add("measure", call("measure", sparse, "'{1,2}'"), "");
+  add("frequent, a long search", call("frequent", dense, "50000000"), kTwoThreads);
+  add("rules, a long search", call("rules", year, "rank_by => 'confidence', max_size => NULL"), kTwoThreads);
+  add("rules, a long answer", call("rules", year, "NULL"), kTwoThreads);
+  add("rules, a large value", call("rules", sparse), kTwoThreads);
+  add("partners", call("partners", sparse), kTwoThreads);
+  add("recommend", call("recommend", sparse, "'{1,2}'"), kTwoThreads);
   add("support_stats", call("support_stats", year), kTwoThreads);
   add("compress", call("compress", sparse), kTwoThreads);
   table.publish("Each call is cancelled 10, 30, 100 and 300 ms after it starts.");

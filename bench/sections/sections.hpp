@@ -20,6 +20,8 @@ void cancel_calls();
 
 void judge_bundles();
 void time_bundles();
+void judge_recommendations();
+void time_rules_and_partners();
 
 void count_closed_itemsets();
 void estimate_closed_itemsets();
