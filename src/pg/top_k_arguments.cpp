@@ -30,9 +30,10 @@ uint64_t min_support_argument(FunctionCallInfo fcinfo, int number) {
   if (!(baskets >= 1 || baskets == 0))
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("min_support is a number of baskets, and cannot be %g", baskets),
-            baskets > 0
-                ? errhint("For a share of the baskets, use min_support_share => %g in top_k().", baskets)
-                : 0);
+            baskets > 0 ? errhint("For a share of the baskets, use min_support_share => %g in top_k(), "
+                                  "frequent() or rules().",
+                                  baskets)
+                        : 0);
   return static_cast<uint64_t>(std::clamp(std::ceil(baskets), 1.0, 1e18));
 }
 
