@@ -6,6 +6,18 @@
 #include "pg/top_k_arguments.hpp"
 
 namespace itemsets::pg {
+namespace {
+
+void add_frequent_rows(FunctionCallInfo fcinfo, const Batch& batch, std::span<const FrequentSet> itemsets) {
+  const Answer totals = answer_of(batch, {});
+  const ItemsetColumns columns(totals);
+  add_rows(fcinfo, itemsets.size(), [&](size_t index, Row& row) {
+    const auto& [items, utility, support] = itemsets[index];
+    columns.fill(index, items, utility, support, row);
+  });
+}
+
+}  // namespace
 
 SQL_FUNCTION(itemsets_frequent) {
   enum Argument {
@@ -25,7 +37,7 @@ SQL_FUNCTION(itemsets_frequent) {
     const Batch batch = decode_without(value, request.constraints.excluding);
     request.min_support = std::max<uint64_t>(
         request.min_support, minimum_in_units(fcinfo, min_support_share_arg, batch.basket_count()));
-    add_itemset_rows(fcinfo, find_frequent(batch, request));
+    add_frequent_rows(fcinfo, batch, find_frequent(batch, request).itemsets);
   });
   PG_RETURN_VOID();
 }

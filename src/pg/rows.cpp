@@ -85,15 +85,20 @@ ItemsetColumns::ItemsetColumns(const Answer& answer) : answer_(answer), texts_(a
 
 void ItemsetColumns::fill(size_t index, Row& row) const {
   const Itemset& itemset = answer_.itemsets[index];
-  const Datum items = texts_.array(itemset.items);
-  const double lift = lift_of(itemset, answer_);
+  fill(index, itemset.items, itemset.utility, itemset.support, row);
+}
+
+void ItemsetColumns::fill(size_t index, std::span<const ItemId> ids, Utility utility, Count support,
+                          Row& row) const {
+  const Datum items = texts_.array(ids);
+  const double lift = lift_of(ids, support, answer_);
   const auto total = static_cast<double>(answer_.total_utility);
   row.add(Int32GetDatum(static_cast<int32>(index + 1)))
       .add(items)
-      .add(numeric_datum(itemset.utility, answer_.decimals))
-      .add(Int64GetDatum(itemset.support))
-      .add(Float8GetDatum(total > 0 ? static_cast<double>(itemset.utility) / total : 0), total <= 0)
-      .add(Float8GetDatum(static_cast<double>(itemset.support) / answer_.basket_count))
+      .add(numeric_datum(utility, answer_.decimals))
+      .add(Int64GetDatum(support))
+      .add(Float8GetDatum(total > 0 ? static_cast<double>(utility) / total : 0), total <= 0)
+      .add(Float8GetDatum(static_cast<double>(support) / answer_.basket_count))
       .add(Float8GetDatum(lift), std::isinf(lift));
 }
 

@@ -68,6 +68,8 @@ class ItemsetColumns {
   explicit ItemsetColumns(const Answer& answer);
 
   void fill(size_t index, Row& row) const;
+  // For an itemset that is held elsewhere.
+  void fill(size_t index, std::span<const ItemId> ids, Utility utility, Count support, Row& row) const;
 
  private:
   const Answer& answer_;

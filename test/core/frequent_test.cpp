@@ -30,9 +30,10 @@ std::vector<ItemsetRow> expected_itemsets(const TillRoll& roll, const FrequentRe
 
 std::vector<ItemsetRow> found_itemsets(const Lines& lines, const FrequentRequest& request) {
   const TillRoll roll(lines, request.constraints.excluding);
-  const Answer answer = find_frequent(without_items(batch_of(lines), request.constraints.excluding), request);
+  const FrequentAnswer answer =
+      find_frequent(without_items(batch_of(lines), request.constraints.excluding), request);
   std::vector<ItemsetRow> rows;
-  for (const Itemset& found : answer.itemsets)
+  for (const FrequentSet& found : answer.itemsets)
     rows.emplace_back(roll.named(found.items), found.support, found.utility);
   return rows;
 }

@@ -10,20 +10,22 @@ namespace itemsets {
 namespace {
 
 struct IsMoreFrequent {
-  bool operator()(const Itemset& one, const Itemset& other) const {
+  bool operator()(const FrequentSet& one, const FrequentSet& other) const {
     return one.support != other.support ? one.support > other.support : wins_tie(one.items, other.items);
   }
 };
 
-using BestItemsets = Shortlist<Itemset, IsMoreFrequent>;
+using BestItemsets = Shortlist<FrequentSet, IsMoreFrequent>;
 
 // One thread's depth-first search. An itemset's root is its highest rank.
 class FrequentSearch {
  public:
-  FrequentSearch(const RankedBaskets& baskets, const SearchOrder& order, const FrequentRequest& request)
+  FrequentSearch(const RankedBaskets& baskets, const SearchOrder& order, const FrequentRequest& request,
+                 ItemStore& store)
       : baskets_(baskets),
         order_(order),
         request_(request),
+        store_(store),
         min_size_(std::max<size_t>(request.min_size, order.least_size())),
         projection_(baskets, Projection::Extent::lower_ranks, false),
         best_(request.k) {}
@@ -37,14 +39,14 @@ class FrequentSearch {
     if (grows) ranks.assign_range(projection_.tally(root, least_support()));
     std::ranges::sort(ranks);
     projection_.open(root, ranks);
-    if (places) best_.offer({{order_.item_of(root)}, projection_.utility_of_root(), support});
+    if (places) offer(std::nullopt, support);
     Vector<Extension> extensions(ranks.size());
     for (ColumnId column = 0; column < ranks.size(); ++column)
       extensions[column] = {column, projection_.tallied_support(ranks[column])};
     if (is_worth_extending(support, extensions)) extend(extensions);
   }
 
-  Vector<Itemset> take_found() { return best_.take_unordered(); }
+  Vector<FrequentSet> take_found() { return best_.take_unordered(); }
 
  private:
   // An item that may join the itemset, and the support that they have together.
@@ -62,7 +64,7 @@ class FrequentSearch {
 
   // With the right items.
   bool could_place(Count support, size_t size) const {
-    const Itemset* last = best_.last();
+    const FrequentSet* last = best_.last();
     return last == nullptr || support > last->support ||
            (support == last->support && size <= last->items.size());
   }
@@ -71,7 +73,7 @@ class FrequentSearch {
     const size_t size = size_after(projection_.itemset().size());
     const size_t lacking = size - projection_.itemset().size();
     if (size > request_.max_size || lacking > extensions.size() || !could_place(support, size)) return false;
-    const Itemset* last = best_.last();
+    const FrequentSet* last = best_.last();
     if (last == nullptr || support > last->support || size < last->items.size()) return true;
     // The items decide. One huge basket has millions of itemsets that tie so far.
     Vector<ItemId> earliest(extensions.size());
@@ -84,16 +86,19 @@ class FrequentSearch {
     return wins_tie(earliest, last->items);
   }
 
-  void offer(Extension extension) {
-    if (!could_place(extension.support, projection_.itemset().size() + 1)) return;
-    Itemset itemset{{}, 0, extension.support};
-    itemset.items.reserve(projection_.itemset().size() + 1);
-    for (const Rank rank : projection_.itemset()) itemset.items.push_back(order_.item_of(rank));
-    itemset.items.push_back(item_of(extension));
-    std::ranges::sort(itemset.items);
-    if (best_.last() != nullptr && !IsMoreFrequent()(itemset, *best_.last())) return;
-    itemset.utility = projection_.utility_with(extension.column);
-    best_.offer(std::move(itemset));
+  // The projection's itemset with that column's item, or else the root alone.
+  void offer(std::optional<ColumnId> column, Count support) {
+    if (!could_place(support, projection_.itemset().size() + (column ? 1 : 0))) return;
+    offered_.clear();
+    for (const Rank rank : projection_.itemset()) offered_.push_back(order_.item_of(rank));
+    if (column) offered_.push_back(order_.item_of(projection_.rank_of(*column)));
+    std::ranges::sort(offered_);
+    const FrequentSet* last = best_.last();
+    if (last != nullptr && !IsMoreFrequent()({offered_, 0, support}, *last)) return;
+    const std::span<ItemId> displaced = last != nullptr ? last->items : std::span<ItemId>();
+    const Utility utility = column ? projection_.utility_with(*column) : projection_.utility_of_root();
+    best_.offer({store_.keep(offered_), utility, support});
+    if (!displaced.empty()) store_.release(displaced);
   }
 
   // The extensions ascend by rank.
@@ -107,7 +112,7 @@ class FrequentSearch {
                          extensions.begin();
     // All of them before any larger itemset, which they may rule out.
     if (size >= min_size_)
-      for (const Extension extension : extensions.subspan(first)) offer(extension);
+      for (const Extension extension : extensions.subspan(first)) offer(extension.column, extension.support);
     if (size == request_.max_size) return;
     Vector<Extension> further;
     for (size_t at = std::max<size_t>(first, 1); at < extensions.size(); ++at) {
@@ -136,31 +141,35 @@ class FrequentSearch {
   const RankedBaskets& baskets_;
   const SearchOrder& order_;
   const FrequentRequest& request_;
+  ItemStore& store_;
   size_t min_size_;
   Projection projection_;
   BestItemsets best_;
+  Vector<ItemId> offered_;
 };
 
 }  // namespace
 
-Answer find_frequent(const Batch& batch, const FrequentRequest& request) {
-  if (request.k == 0) return answer_of(batch, {});
+FrequentAnswer find_frequent(const Batch& batch, const FrequentRequest& request) {
+  if (request.k == 0) return {};
   const KeptThreads threads;
   const SearchOrder order(item_supports(batch), request.min_support,
                           ItemFilter(batch.item_names, request.constraints));
   const RankedBaskets baskets(batch, order.items_by_rank());
+  Vector<ItemStore> stores(worker_count());
   Vector<std::unique_ptr<FrequentSearch>> searches(worker_count());
   const Rank first_root = order.least_rank_at(0);
   parallel_for(order.size() - first_root, [&](unsigned worker, size_t index) {
-    if (!searches[worker]) searches[worker] = std::make_unique<FrequentSearch>(baskets, order, request);
+    if (!searches[worker])
+      searches[worker] = std::make_unique<FrequentSearch>(baskets, order, request, stores[worker]);
     searches[worker]->search(first_root + index);
   });
   BestItemsets best(request.k);
   for (const auto& search : searches) {
-    Vector<Itemset> found = search ? search->take_found() : Vector<Itemset>();
-    for_each_step(found.size(), [&](size_t at) { best.offer(std::move(found[at])); });
+    const Vector<FrequentSet> found = search ? search->take_found() : Vector<FrequentSet>();
+    for_each_step(found.size(), [&](size_t at) { best.offer(found[at]); });
   }
-  return answer_of(batch, best.take_best_first());
+  return {best.take_best_first(), std::move(stores)};
 }
 
 }  // namespace itemsets

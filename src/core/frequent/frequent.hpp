@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/constraints/item_constraints.hpp"
-#include "core/topk/itemset.hpp"
+#include "core/frequent/item_store.hpp"
 #include "core/topk/request.hpp"
 
 namespace itemsets {
@@ -16,7 +16,18 @@ struct FrequentRequest {
   ItemConstraints constraints{};
 };
 
+struct FrequentSet {
+  std::span<ItemId> items;  // the batch's, ascending
+  Utility utility;
+  Count support;
+};
+
+struct FrequentAnswer {
+  Vector<FrequentSet> itemsets;
+  Vector<ItemStore> stores;  // of their items
+};
+
 // By support, then fewer items, then the items in order. Excluded items are gone from the batch already.
-Answer find_frequent(const Batch& batch, const FrequentRequest& request);
+FrequentAnswer find_frequent(const Batch& batch, const FrequentRequest& request);
 
 }  // namespace itemsets

@@ -75,22 +75,4 @@ struct RuleOrder {
   }
 };
 
-// Owns the antecedents of rules, which never move. Millions of rules are then freed at once.
-class AntecedentStore {
- public:
-  const ItemId* keep(std::span<const ItemId> items) {
-    if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < items.size())
-      blocks_.emplace_back().reserve(std::max(items.size(), block_items));
-    Vector<ItemId>& block = blocks_.back();
-    for (const ItemId item : items) block.push_back(item);
-    return std::to_address(block.end()) - items.size();
-  }
-
- private:
-  // A page: little for a few rules, and few allocations for many.
-  static constexpr size_t block_items = 1024;
-
-  Vector<Vector<ItemId>> blocks_;
-};
-
 }  // namespace itemsets

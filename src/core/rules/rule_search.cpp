@@ -36,7 +36,7 @@ RuleTask::RuleTask(const Batch& batch, const RulesRequest& wanted)
     set_promise(rank, reaches_by_gains ? turnover_limit : baskets.support_of(rank));
 }
 
-RuleSearch::RuleSearch(RuleTask& task, AntecedentStore& store)
+RuleSearch::RuleSearch(RuleTask& task, ItemStore& store)
     : task_(task),
       request_(task.request),
       baskets_(task.baskets),
@@ -220,7 +220,7 @@ void RuleSearch::offer(Rule rule, ColumnId column) {
   if (!request_.with_redundant &&
       redundancy_.is_redundant(ranks, projection_.rank_of(column), rule.confidence()))
     return;
-  rule.antecedent_items = store_.keep(antecedent_);
+  rule.antecedent_items = store_.keep(antecedent_).data();
   rule.utility = projection_.utility_with(column);
   board_->add(rule);
 }

@@ -45,7 +45,7 @@ struct RulePass {
 // One thread's.
 class RuleSearch {
  public:
-  RuleSearch(RuleTask& task, AntecedentStore& store);
+  RuleSearch(RuleTask& task, ItemStore& store);
 
   // Adds to the board the pass's rules with that root that can place.
   void search(Rank root, RulePass pass, RuleBoard& board);
@@ -93,7 +93,7 @@ class RuleSearch {
   RuleTask& task_;
   const RulesRequest& request_;
   const RankedBaskets& baskets_;
-  AntecedentStore& store_;
+  ItemStore& store_;
   RuleOrder order_;
   Projection projection_;
   RedundancyTest redundancy_;

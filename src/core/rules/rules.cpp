@@ -74,7 +74,7 @@ class RuleMiner {
   RuleTask task_;
   RuleBoard board_;
   // By worker.
-  Vector<AntecedentStore> stores_;
+  Vector<ItemStore> stores_;
   Vector<std::unique_ptr<RuleSearch>> searches_;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/constraints/item_constraints.hpp"
+#include "core/frequent/item_store.hpp"
 #include "core/rules/rule.hpp"
 #include "core/topk/request.hpp"
 
@@ -23,7 +24,7 @@ struct RulesRequest {
 
 struct RulesAnswer {
   Vector<Rule> rules;  // in rank order, with the batch's items
-  Vector<AntecedentStore> antecedents;
+  Vector<ItemStore> antecedents;
 };
 
 RulesAnswer find_rules(const Batch& batch, const RulesRequest& request);

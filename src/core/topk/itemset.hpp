@@ -32,11 +32,15 @@ struct Answer {
 };
 
 // Every factor after the first is at least 1, so this overflows only where the lift does.
-inline double lift_of(const Itemset& itemset, const Answer& answer) {
-  double lift = static_cast<double>(itemset.support) / answer.item_supports[itemset.items[0]];
-  for (const ItemId id : std::span(itemset.items).subspan(1))
+inline double lift_of(std::span<const ItemId> items, Count support, const Answer& answer) {
+  double lift = static_cast<double>(support) / answer.item_supports[items[0]];
+  for (const ItemId id : items.subspan(1))
     lift *= static_cast<double>(answer.basket_count) / answer.item_supports[id];
   return lift;
+}
+
+inline double lift_of(const Itemset& itemset, const Answer& answer) {
+  return lift_of(itemset.items, itemset.support, answer);
 }
 
 // For itemsets whose items are the batch's own.
