@@ -122,10 +122,10 @@ COMMIT;
 
 -- A key too long to log, and more keys than a transaction notes.
 :refresh
-INSERT INTO sales VALUES (repeat('0', 9000) || '8', 'mint', 1);
+INSERT INTO sales VALUES (repeat('0', 2100000) || '8', 'mint', 1);
 SELECT * FROM totals, status;
 :refresh
-INSERT INTO sales SELECT n, 'mint', 1 FROM generate_series(100, 150000) n;
+INSERT INTO sales SELECT n, 'mint', 1 FROM generate_series(100, 220000) n;
 SELECT * FROM totals, status;
 
 -- Many keys, and no index: each is looked up once.
@@ -138,10 +138,20 @@ RESET statement_timeout;
 -- verify can fail, and rebuild mends what it finds.
 DELETE FROM sales WHERE basket::int > 110;
 :refresh
-UPDATE itemsets.stream_batches SET baskets = itemsets.scale(baskets, 2);
+UPDATE sales SET amount = amount + 1 WHERE basket = '100';
+DELETE FROM itemsets.stream_log;
 SELECT itemsets.verify('s');
 SELECT itemsets.rebuild('s');
 SELECT itemsets.verify('s');
+-- It finds the window by itself, and so notices one that should have moved.
+CREATE TABLE loads AS SELECT n AS basket, 'tea' AS item, n AS load FROM generate_series(1, 3) n;
+SELECT FROM itemsets.create_stream('moved', 'loads', 'basket', 'item', order_by => 'basket', batch_baskets => 1,
+                                   window_size => 2, refresh => 'manual');
+SELECT itemsets.refresh('moved'), itemsets.verify('moved');
+INSERT INTO loads VALUES (4, 'tea', 4);
+DELETE FROM itemsets.stream_log;
+SELECT itemsets.verify('moved');
+DROP TABLE loads CASCADE;
 
 -- A transaction writes, and then drops the stream.
 BEGIN;

@@ -8,10 +8,7 @@ CREATE FUNCTION leftovers() RETURNS bigint LANGUAGE sql AS $$
        + (SELECT count(*) FROM pg_trigger WHERE tgname LIKE 'itemsets\_%')
 $$;
 CREATE FUNCTION stored_rows() RETURNS bigint LANGUAGE sql AS $$
-  SELECT count(*) FROM (
-    SELECT id FROM itemsets.stream_definitions UNION ALL SELECT id FROM itemsets.stream_progress UNION ALL
-    SELECT id FROM itemsets.stream_answers UNION ALL SELECT id FROM itemsets.stream_states UNION ALL
-    SELECT id FROM itemsets.stream_batches UNION ALL SELECT id FROM itemsets.stream_log) r
+  SELECT (SELECT count(*) FROM itemsets.stream_store) + (SELECT count(*) FROM itemsets.stream_log)
 $$;
 
 CREATE SCHEMA "Lädchen's";

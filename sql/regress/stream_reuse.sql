@@ -8,10 +8,11 @@ CREATE VIEW goods AS
 SELECT * FROM unnest(ARRAY['tea', 'a,b', 'say "x"', 'back\slash', 'NULL', '', '{}', ' pad ', 'é', 'jam', 'bun', 'fig'])
   WITH ORDINALITY g(item, n);
 CREATE PROCEDURE sell(first_basket int, last_basket int, load int) LANGUAGE sql AS $$
-  INSERT INTO sales SELECT 'B' || b + 10000, item, n * (1 + b % 3), load, 1 + b % 2
+  INSERT INTO sales SELECT 'B' || b + 30000, item, n * (1 + b % 3), load, 1 + b % 2
   FROM generate_series(first_basket, last_basket) b, goods WHERE hashint8(b * 100 + n) % 3 = 0
 $$;
-CALL sell(1, 600, 1);
+-- Enough for a refresh to store reserves.
+CALL sell(-12000, 600, 1);
 CALL sell(601, 1200, 2);
 CALL sell(1201, 1800, 3);
 CALL sell(1801, 1810, 4);
@@ -47,49 +48,43 @@ CREATE VIEW all_differences AS SELECT top_k,
 FROM top_k_differences;
 TABLE all_differences;
 
--- The groups whose top-k builds on the stored one, which is marked for a moment to tell.
-CREATE FUNCTION reusing() RETURNS text LANGUAGE plpgsql AS $$
-DECLARE
-  groups text;
+-- A read amends the stored answers, and fetches no old batch: after a sale in one store, and a correction to
+-- a basket in the other. The oldest batches are taken away for a moment, to tell.
+INSERT INTO sales SELECT 'C0', item, 20, 4 FROM goods WHERE n IN (2, 3, 5);
+UPDATE sales SET price = price + 1 WHERE basket = 'B31807';
+CREATE FUNCTION amends() RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-  FOR place IN 1..40 LOOP
-    UPDATE itemsets.stream_answers SET top_k[place].support = 1000000 WHERE NOT frozen;
-  END LOOP;
-  SELECT string_agg(DISTINCT group_key::text, ' and ') INTO groups FROM s_top_k WHERE support = 1000000;
+  DELETE FROM itemsets.stream_store WHERE ctid IN (SELECT ctid FROM itemsets.stream_store WHERE shelf = 102
+                                                   ORDER BY length(record) DESC LIMIT 2);
+  PERFORM FROM s_top_k, s_top_k_items LIMIT 1;
   RAISE SQLSTATE 'IS001';
-EXCEPTION WHEN SQLSTATE 'IS001' THEN
-  RETURN coalesce(groups, 'none');
+EXCEPTION
+  WHEN SQLSTATE 'IS001' THEN RETURN true;
+  WHEN serialization_failure THEN RETURN false;
 END $$;
-
--- A new session amends the stored top-k: after a sale in a finer unit that makes new leaders in one store,
--- and a correction to an old basket in the other.
-INSERT INTO sales SELECT 'C1', item, 2000.25, 4 FROM goods WHERE n IN (2, 3, 5);
-UPDATE sales SET price = price + 1 WHERE basket = 'B10007';
 \c
-SELECT reusing();
+SELECT amends();
+TABLE all_differences;
+
+-- It mines after a sale in a finer unit that makes new leaders,
+INSERT INTO sales SELECT 'C1', item, 200000.25, 4 FROM goods WHERE n IN (2, 3, 5);
+\c
+SELECT amends();
+UPDATE sales SET price = price + 1 WHERE basket = 'B30007';
 TABLE top_k_differences;
 SELECT itemsets.refresh('s');
 TABLE all_differences;
-
--- It mines when leaders fall, since their successors were not stored,
+-- when leaders fall,
 DELETE FROM sales WHERE basket = 'C1';
-\c
-SELECT reusing();
 \c
 TABLE top_k_differences;
 SELECT itemsets.refresh('s');
--- when a basket has lines in two batches,
-INSERT INTO sales VALUES ('B10002', 'new', 900, 4, 1);
-\c
-SELECT reusing();
+-- and when a basket has lines in two batches.
+INSERT INTO sales VALUES ('B30002', 'new', 900, 4, 1);
 \c
 TABLE all_differences;
 DELETE FROM sales WHERE item = 'new';
 SELECT itemsets.refresh('s');
--- and when it keeps reading.
-INSERT INTO sales VALUES ('C2', 'new', 1, 4, 1);
-\c
-SELECT reusing() FROM generate_series(1, 6);
 
 -- A batch that filled bit by bit is stored as if it had come at once, when the next begins.
 CALL sell(1811, 2200, 4);
@@ -100,26 +95,16 @@ TABLE all_differences;
 CALL sell(2601, 2610, 5);
 SELECT itemsets.refresh('s');
 TABLE all_differences;
-SELECT span, group_key, in_pieces, (itemsets.describe(baskets)).saved_bytes > 0 AS packed,
-       pg_column_size(baskets) <= (SELECT pg_column_size(itemsets.compress(itemsets.collect(basket, item, price), NULL))
-                                   FROM sales WHERE load = span[1]::int AND store = group_key::int) AS whole
-FROM itemsets.stream_batches WHERE span[1] < '5' ORDER BY 1, 2;
+SELECT count(*) AS pieces FROM itemsets.stream_store WHERE shelf = 102;
 
--- A sale in one store leaves the other's stored answer alone, unless that lacks a part.
-CREATE VIEW rewritten AS
-SELECT group_key, xmin::text::bigint = max(xmin::text::bigint) OVER (), top_k_items IS NOT NULL AS has_items
-FROM itemsets.stream_answers WHERE NOT frozen ORDER BY 1;
+-- A sale in one store leaves the other's stored answer alone.
 INSERT INTO sales VALUES ('C3', 'tea', 1, 5, 1);
 SELECT itemsets.refresh('s');
-TABLE rewritten;
+SELECT group_key, computed_at = max(computed_at) OVER () FROM s_stats ORDER BY 1;
 TABLE all_differences;
-UPDATE itemsets.stream_answers SET top_k_items = NULL WHERE group_key = '2';
-INSERT INTO sales VALUES ('C4', 'tea', 1, 5, 1);
-SELECT itemsets.refresh('s');
-TABLE rewritten;
 SELECT group_key, count(previous_rank) > 0 FROM s_top_k GROUP BY 1 ORDER BY 1;
 
--- Serial numbers with gaps, beside a row with no key, are replaced as a range.
+-- Changed baskets beside a row with no key.
 SET client_min_messages = warning;
 CREATE TABLE numbered AS SELECT basket, 1 AS item, 1 AS load FROM generate_series(1, 9) basket;
 SELECT itemsets.create_stream('n', 'numbered', 'basket', 'item', order_by => 'load', refresh => 'manual');
@@ -131,30 +116,28 @@ DELETE FROM numbered WHERE basket IN (3, 5, 6);
 SELECT itemset, utility, support FROM n_top_k;
 
 -- A stored answer that was damaged is an error, and a rebuild mends it.
-UPDATE itemsets.stream_answers SET top_k[1].itemset = NULL WHERE group_key IS NULL;
+SELECT itemsets.refresh('n');
+UPDATE itemsets.stream_store SET record = substr(record, 1, 20) WHERE stream = '_n_stream'::regclass AND shelf = 2;
 \c
 SELECT itemset FROM n_top_k;
 SELECT itemsets.rebuild('n');
 SELECT itemset, utility, support FROM n_top_k;
-SELECT itemsets._details(NULL, NULL, NULL, NULL, NULL, NULL);
 
 -- A failed concurrent build leaves an empty, invalid index, which is the older one after the next REINDEX.
 INSERT INTO sales VALUES ('C5', 'tea', 500, 5, 1);
 INSERT INTO sales VALUES ('C6', 'jam', 700, 5, 2);
 \set VERBOSITY sqlstate
-CREATE UNIQUE INDEX CONCURRENTLY failed_log ON itemsets.stream_log (id);
-CREATE UNIQUE INDEX CONCURRENTLY failed_batches ON itemsets.stream_batches (id);
-CREATE UNIQUE INDEX CONCURRENTLY failed_answers ON itemsets.stream_answers (id);
+CREATE UNIQUE INDEX CONCURRENTLY failed_log ON itemsets.stream_log (stream);
+CREATE UNIQUE INDEX CONCURRENTLY failed_store ON itemsets.stream_store (stream);
 \set VERBOSITY default
-REINDEX INDEX CONCURRENTLY itemsets.stream_log_id_idx;
-REINDEX INDEX CONCURRENTLY itemsets.stream_batches_pkey;
-REINDEX INDEX CONCURRENTLY itemsets.stream_answers_id_frozen_last_batch_idx;
+REINDEX INDEX CONCURRENTLY itemsets.stream_log_stream_idx;
+REINDEX INDEX CONCURRENTLY itemsets.stream_store_stream_shelf_slot_group_idx;
 TABLE all_differences;
 SELECT itemsets.refresh('s');
 TABLE all_differences;
-DROP INDEX itemsets.failed_log, itemsets.failed_batches, itemsets.failed_answers;
+DROP INDEX itemsets.failed_log, itemsets.failed_store;
 
 SET client_min_messages = warning;
 DROP TABLE sales, numbered CASCADE;
-DROP VIEW goods, rewritten, all_differences, top_k_differences;
-DROP ROUTINE sell, differences, reusing;
+DROP VIEW goods, all_differences, top_k_differences;
+DROP ROUTINE sell, differences, amends;

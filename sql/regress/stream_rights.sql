@@ -52,18 +52,14 @@ SELECT itemsets.suspend('s');
 SELECT itemsets.alter_stream('s', k => 1);
 SELECT itemsets.drop_stream('s');
 SELECT count(*) FROM pg_class WHERE relnamespace = 'itemsets'::regnamespace AND relkind IN ('r', 'v', 'm')
-  AND relname <> 'streams' AND has_table_privilege(oid, 'SELECT, INSERT, UPDATE, DELETE');
+  AND relname NOT IN ('streams', 'stream_dump') AND has_table_privilege(oid, 'SELECT, INSERT, UPDATE, DELETE');
 
--- Nor through the functions behind the views, whose arguments any role can read in the catalog.
-SELECT substring(pg_get_viewdef('s_top_k'::regclass) FROM 'stream_(\d+)_key') AS id \gset
-SELECT count(*) FROM itemsets._read(:id, gen_random_uuid(), 'top_k') r(a int);
-SELECT itemsets._ask('secret', jsonb_build_object('id', :id), NULL::uuid), itemsets._measure(:id, 'stored_bytes');
-SELECT itemsets._changed_keys(:id, 1);
-SELECT itemsets._command_as(10, '', 'SELECT 1');
-SELECT itemsets._joined(:id, ARRAY[(1, NULL, 0, 0, false, 1, NULL)::itemsets._batch]);
-SELECT itemsets._with_previous('{}', '{}');
-SELECT itemsets._details(NULL, '', NULL, 1, NULL, NULL);
-SELECT itemsets._ranked_top_k(NULL, 1, 1, NULL, 1, NULL, NULL, NULL, NULL, false, false, NULL, NULL, NULL);
+-- Nor through what is behind the views, which any role can find in the catalog.
+SELECT count(*) FROM _s_stream WHERE itemsets._shows(top_k);
+SELECT count(*) FROM _s_lines;
+SELECT itemsets._measure(current_schema, 's', 'stored_bytes'), (SELECT count(*) FROM itemsets.stream_dump);
+SELECT count(*) FROM itemsets._dump_history();
+INSERT INTO itemsets.stream_dump VALUES ('_s_stream', 0, 0, 0, '');
 
 -- Expressions run as the owner, whoever reads or refreshes. A view over a view passes on just what it shows.
 SET ROLE regress_manager;
@@ -106,6 +102,6 @@ GRANT SELECT ON sales TO regress_heir;
 SELECT itemsets.rebuild('s');
 TABLE north;
 DROP OWNED BY regress_heir;
-SELECT (SELECT count(*) FROM itemsets.stream_definitions), count(*) FROM pg_trigger WHERE tgrelid = 'sales'::regclass;
+SELECT (SELECT count(*) FROM itemsets.stream_store), count(*) FROM pg_trigger WHERE tgrelid = 'sales'::regclass;
 DROP SCHEMA shop CASCADE;
 DROP ROLE regress_till, regress_manager, regress_heir;

@@ -25,7 +25,7 @@ SELECT itemsets.refresh('s');
 SELECT window_end, rank, itemset, label, utility, previous_rank FROM s_top_k_history ORDER BY 1, 2;
 SELECT pending_baskets, skipped_lines, future_lines, stored_bytes > 0, last_error FROM itemsets.streams;
 
--- A past window is frozen: neither a late sale nor a purge changes it. The current one follows both.
+-- A late sale reaches a past window only while its batch is in the current one, and a purge never does.
 INSERT INTO sales (basket, item, amount, at) VALUES (8, 'a', 100, '2024-03-10 12:00'), (9, 'a', 1, '2024-03-12 12:00');
 SELECT pending_baskets FROM itemsets.streams;
 DELETE FROM sales WHERE at < '2024-03-12';
@@ -139,7 +139,9 @@ WHERE c.relname LIKE 's\_%' AND c.relkind = 'v';
 SELECT itemsets.alter_stream('s', max_staleness => '1 hour'), itemsets.refresh('s');
 DELETE FROM sales WHERE basket = 1;
 SELECT sum(basket_count) FROM s_stats;
-UPDATE itemsets.stream_states SET refreshed_at = refreshed_at - interval '61 minutes';
+SELECT itemsets.alter_stream('s', max_staleness => '1 ms'), itemsets.refresh('s');
+DELETE FROM sales WHERE basket = 2;
+SELECT pg_sleep(0.002);
 SELECT sum(basket_count) FROM s_stats;
 SELECT itemsets.drop_stream('s');
 
@@ -182,7 +184,7 @@ DO $$ BEGIN
     INSERT INTO sales (basket, item, amount, load) VALUES (n, 'a', 1, n);
     COMMIT;
     PERFORM itemsets.refresh('s');
-    INSERT INTO sizes SELECT n, stored_bytes + pg_column_size(cuts) FROM itemsets.streams, itemsets.stream_progress;
+    INSERT INTO sizes SELECT n, stored_bytes FROM itemsets.streams;
   END LOOP;
 END $$;
 SELECT max(bytes) < 1.05 * min(bytes), (SELECT count(*) FROM itemsets.stream_log) FROM sizes WHERE load > 115;

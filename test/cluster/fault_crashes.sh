@@ -45,6 +45,6 @@ done
 ! grep -E 'PANIC|terminated by signal ([^9]|9[0-9])' "$(server_log main)" || fail 'a process crashed by itself'
 
 # The comparison does notice a wrong answer.
-sql -c "UPDATE itemsets.stream_answers SET top_k = top_k[2:], top_k_items = '{}', stats = '{}', events = '{}'"
+sql -c 'DELETE FROM itemsets.stream_store WHERE shelf BETWEEN 2 AND 5'
 expect 6 'SELECT count(*) FROM wrong_views()'
 echo "$faults faults, $(crashes) of them kills; $(wc -l <"$receipts") acknowledged sales"

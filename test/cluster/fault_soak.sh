@@ -19,8 +19,7 @@ END $$;
 
 CREATE PROCEDURE sample(slides int) LANGUAGE sql AS $$
   INSERT INTO samples SELECT slides,
-    (SELECT count(*) FROM itemsets.stream_batches) + (SELECT count(*) FROM itemsets.stream_answers)
-      + (SELECT count(*) FROM itemsets.stream_log),
+    (SELECT count(*) FROM itemsets.stream_store) + (SELECT count(*) FROM itemsets.stream_log),
     (SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE relnamespace = 'itemsets'::regnamespace AND relkind = 'r'),
     (SELECT sum(total_bytes) FROM pg_backend_memory_contexts),
     1024 * substring(pg_read_file('/proc/self/status') FROM 'RssAnon:\s*(\d+)')::bigint
@@ -32,8 +31,7 @@ slides=$(rounds 200 10000)
 step=$(rounds 20 100)
 for ((day = step; day <= slides; day += step)); do
   echo "CALL slide($((day - step + 1)), $day); CALL sample($day); VACUUM ANALYZE orders, lines;"
-  echo 'VACUUM (INDEX_CLEANUP ON) itemsets.stream_batches, itemsets.stream_answers, itemsets.stream_log,
-          itemsets.stream_states, itemsets.stream_progress;'
+  echo 'VACUUM (INDEX_CLEANUP ON) itemsets.stream_store, itemsets.stream_log;'
 done | sql
 expect_right_views
 

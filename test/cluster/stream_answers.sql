@@ -44,7 +44,10 @@ CALL check_answer($$SELECT window_end / 10000 - 2, rank, utility, support, items
                     FROM counted_top_k_history WHERE is_full$$, 'retail_expected');
 
 DO $$ BEGIN
-  ASSERT (SELECT count(*) FILTER (WHERE (itemsets.describe(baskets)).saved_bytes > 0) = 3 FROM itemsets.stream_batches
-          JOIN itemsets.stream_definitions USING (id) WHERE name = 'counted');
+  -- Each batch of the window is one piece, and packed.
+  ASSERT (SELECT count(*) = 3 AND sum(length(record)) < (SELECT pg_column_size(itemsets.stream_baskets('counted'))) + 100
+                 AND sum(length(record)) < (SELECT pg_column_size(itemsets.collect(basket, item, utility))
+                                            FROM itemsets.lines(itemsets.stream_baskets('counted')))
+          FROM itemsets.stream_store WHERE stream = '_counted_stream'::regclass AND shelf = 102);
   ASSERT itemsets.verify('counted');
 END $$;

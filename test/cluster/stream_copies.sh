@@ -34,12 +34,9 @@ sql -c "$archive" -c 'INSERT INTO archive SELECT 1, itemsets.collect(id, sku, am
   -c 'INSERT INTO archive SELECT 3, itemsets.compress(b) FROM archive WHERE id = 2'
 expected_lines=$(sql -c "$archived")
 
-# Owning the database is not enough to dump it.
+# The database's owner needs no grant to dump it.
 sql -c 'CREATE ROLE keeper LOGIN IN ROLE owner' -c 'ALTER DATABASE shop OWNER TO keeper' \
   -c 'ALTER TABLE archive OWNER TO keeper'
-[[ $(pg_dump -U keeper 2>&1 >/dev/null) == *'permission denied for table stream_'* ]] ||
-  fail "the extension's tables are not private"
-sql -c 'GRANT pg_read_all_data TO keeper'
 createdb plain
 pg_dump -U keeper | sql -d plain
 PGDATABASE=plain check_copy
@@ -51,13 +48,12 @@ PGDATABASE=parallel check_copy
 pg_restore --clean --single-transaction -d parallel "$SANDBOX/dump"
 PGDATABASE=parallel check_copy
 
-# A copy of the schema alone takes sales, and the same call makes the stream again.
+# A copy of the schema alone is a working stream.
 createdb bare
 pg_dump --schema-only | sql -d bare
 sql -d bare -c 'INSERT INTO products VALUES (1, 1)' -c 'SELECT sell(1)'
-PGDATABASE=bare expect 0 'SELECT count(*) FROM itemsets.stream_log'
-sql -d bare -c 'SELECT follow()'
-PGDATABASE=bare expect 't|6' "SELECT is_right(), count(*) FROM pg_trigger WHERE tgname ~ '^itemsets'"
+PGDATABASE=bare await "$stored"
+PGDATABASE=bare expect 't|9' "SELECT is_right(), count(*) FROM pg_trigger WHERE tgname ~ '^itemsets'"
 
 server_init_standby standby main
 server_start standby
@@ -75,7 +71,7 @@ server_control standby promote
 on_server standby check_copy
 server_stop standby
 
-# The subscriber has a stream of its own, and is sent the publisher's catalog too.
+# The subscriber has a stream of its own, which the publisher's does not touch.
 server_init subscriber
 server_start subscriber
 on_server subscriber create_database shop

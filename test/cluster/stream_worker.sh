@@ -20,9 +20,10 @@ heard=$(sql -c 'LISTEN itemsets' -c 'SELECT sell(3)' -c "SELECT itemsets.refresh
 
 # An error is recorded, and is gone with its cause.
 sql -c 'INSERT INTO lines (order_id, sku, quantity) SELECT max(id), 4, 2000000000 FROM orders WHERE day = 3'
-await "SELECT last_error = 'integer out of range' FROM itemsets.stream_states"
+setbacks='(SELECT count(*) FROM itemsets.stream_store WHERE shelf = 104)'
+await "SELECT last_error = 'integer out of range' AND $setbacks = 1 FROM itemsets.streams"
 sql -c 'DELETE FROM lines WHERE quantity > 1000'
-await 'SELECT last_error IS NULL FROM itemsets.stream_states'
+await "SELECT last_error IS NULL AND $setbacks = 0 FROM itemsets.streams"
 
 # Nothing announces these changes, until someone reads.
 sql -c 'BEGIN' -c 'SELECT sell(4)' -c "PREPARE TRANSACTION 'sale'"
@@ -57,7 +58,7 @@ CREATE TABLE sales AS SELECT 1 AS n;
 CREATE FUNCTION slowly(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1.1); RETURN n; END';
 SELECT itemsets.create_stream('slow', 'sales', 'n', 'n', 'slowly(n)', 'n');
 SQL
-  PGDATABASE=hurried await 'SELECT refreshed_at IS NOT NULL FROM itemsets.stream_states'
+  PGDATABASE=hurried await 'SELECT refreshed_at IS NOT NULL FROM itemsets.streams'
 fi
 
 # With no slot for it, sales and reads go on, and a refresh by hand works.

@@ -116,7 +116,14 @@ bool Update::read(const Store& store, Basis basis) {
 }
 
 void Update::answer(const std::function<bool()>& has_time) {
-  has_news_ = slide_->answer(GetCurrentStatementStartTimestamp(), has_time);
+  try {
+    has_news_ = slide_->answer(GetCurrentStatementStartTimestamp(), has_time);
+  } catch (const PieceIsGone&) {
+    call([] {
+      ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+              errmsg("a stream's stored lines have been replaced or removed"));
+    });
+  }
 }
 
 void Update::save() {

@@ -67,7 +67,7 @@ Datum change_stream(FunctionCallInfo fcinfo, const Change& change) {
   if (std::ranges::any_of(arguments(), [&](Argument argument) { return wanted.differs(old, argument); }))
     redefine(stream, wanted);
   return_to(caller);
-  PG_RETURN_VOID();
+  PG_RETURN_NULL();
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ SQL_FUNCTION(itemsets_create_stream) {
   suggest_indexes(lines_of(stream.lines_view()), source);
   if (stream.is_in_background()) capture::library().wake_worker_at_commit();
   return_to(caller);
-  PG_RETURN_VOID();
+  PG_RETURN_NULL();
 }
 
 SQL_FUNCTION(itemsets_alter_stream) {
@@ -118,13 +118,13 @@ SQL_FUNCTION(itemsets_drop_stream) {
   const StreamName name = parse_stream_name(fcinfo->args[name_arg]);
   if (is_true(if_exists_arg) && !OidIsValid(find_anchor(name))) {
     ereport(NOTICE, errmsg("stream \"%s\" does not exist, skipping", c_string(PG_GETARG_DATUM(name_arg))));
-    PG_RETURN_VOID();
+    PG_RETURN_NULL();
   }
   const Stream found = open_stream(existing_anchor(fcinfo->args[name_arg]), NoLock);
   if (!owns_a_table_of(found, GetUserId())) owned_anchor(fcinfo->args[name_arg]);
   require_writable();
   remove(open_stream(found.id, upkeep_lock), is_true(cascade_arg) ? DROP_CASCADE : DROP_RESTRICT);
-  PG_RETURN_VOID();
+  PG_RETURN_NULL();
 }
 
 }  // namespace itemsets::stream

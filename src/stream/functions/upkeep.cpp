@@ -139,7 +139,7 @@ SQL_FUNCTION(itemsets_rebuild) {
   return_to(caller);
   // Making triggers locks writers out until the commit, so mining is then left to the next refresh.
   if (!needs_triggers) refresh(stream, true);
-  PG_RETURN_VOID();
+  PG_RETURN_NULL();
 }
 
 SQL_FUNCTION(itemsets_verify) {

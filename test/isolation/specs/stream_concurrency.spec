@@ -4,6 +4,8 @@ setup {
   SET client_min_messages = warning;
   CREATE TABLE sales (basket int, item text, amount int, load int DEFAULT 1);
   CREATE TABLE other (n int);
+  CREATE TABLE returns (n int);
+  SELECT FROM itemsets.create_stream('r', 'returns', 'n', 'n', order_by => 'n', refresh => 'manual');
   -- Stops a session in the middle of reading the source, while another holds the advisory lock.
   CREATE FUNCTION paused(int) RETURNS int IMMUTABLE LANGUAGE plpgsql
     AS $$ BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN $1; END $$;
@@ -12,10 +14,11 @@ setup {
   CREATE VIEW totals AS SELECT (SELECT utility FROM s_stats) AS shown, (SELECT sum(amount) FROM sales) AS actual;
 }
 setup { DO $$ BEGIN PERFORM itemsets.refresh('s'); END $$; }
-teardown { SET client_min_messages = warning; DROP TABLE sales, other CASCADE; DROP FUNCTION paused; }
+teardown { SET client_min_messages = warning; DROP TABLE sales, other, returns CASCADE; DROP FUNCTION paused; }
 
 session till
 step sell           { INSERT INTO sales VALUES (1, 'jam', 10); }
+step take_back      { INSERT INTO returns VALUES (1); }
 step till_repeatable   { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM other; }
 step till_serializable { BEGIN ISOLATION LEVEL SERIALIZABLE; SELECT count(*) FROM other; }
 step till_commit    { COMMIT; }
@@ -76,7 +79,9 @@ permutation sell begin refresh try_refresh sell refresh_too commit look
 permutation sell repeatable refresh_too refresh commit look
 
 # Reading the log must not close a cycle between two SERIALIZABLE transactions.
-permutation till_serializable serializable read_stream sell write_other commit till_commit look
+permutation till_serializable serializable read_stream take_back write_other commit till_commit look
+# Reading the sales does, as a plain query on them would: no order of the two gives what both have seen.
+permutation till_serializable serializable read_stream sell write_other till_commit commit look
 
 # A refresh has let go of the source by the time it mines.
 permutation sell begin refresh truncate sell commit look
