@@ -5,10 +5,9 @@ SELECT format('CALL trade(%L)', day) FROM generate_series(timestamp '2025-05-21'
 SELECT itemsets.create_stream('weekly', source => 'sales',
   basket => 'receipt', item => 'product', utility => 'quantity * margin',
   order_by => 'sold_at', batch_interval => '1 day', window_size => 7,
-  k => 20, min_size => 2, min_support => 5, events_threshold => 'high');
+  events_threshold => 'high', views => '{bundles,movers,partners,stats_history,events}');
 SELECT itemsets.refresh('weekly');
 
 CREATE ROLE dashboard LOGIN;
 ALTER ROLE dashboard SET default_transaction_read_only = on;
-GRANT SELECT ON weekly_top_k, weekly_top_k_items, weekly_stats, weekly_events,
-                weekly_top_k_history, weekly_stats_history TO dashboard;
+GRANT SELECT ON weekly_bundles, weekly_movers, weekly_partners, weekly_stats_history, weekly_events TO dashboard;

@@ -13,22 +13,27 @@ for dataset in examples/superset/dashboard/datasets/shop/*.yaml; do
   sql -c "CREATE VIEW $(basename "$dataset" .yaml) AS $query"
 done
 
+for chart in examples/superset/dashboard/charts/*.yaml; do
+  columns=$(grep -oP 'all_columns: \[\K[^]]+' "$chart") || continue
+  sql -o /dev/null -c "SELECT $columns FROM $(basename "$chart" .yaml)"
+done
+
 sql <<'END'
 CREATE FUNCTION week_before(day timestamp) RETURNS itemsets.baskets RETURN (
   SELECT itemsets.collect(receipt, product, quantity * margin) FROM sales
   WHERE sold_at >= day - interval '7 days' AND sold_at < day);
-CREATE FUNCTION best_before(day timestamp) RETURNS TABLE (rank int, bundle text, utility numeric) LANGUAGE sql AS $$
-  SELECT rank, array_to_string(items, ' + '), utility
-  FROM itemsets.top_k(week_before(day), 20, min_size => 2, min_support => 5) $$;
 END
 
 # same_rows QUERY QUERY
 same_rows() { expect "$(sql -c "$2 ORDER BY 1")" "$1 ORDER BY 1"; }
 
-same_rows 'SELECT rank, bundle, utility FROM top_bundles' "SELECT * FROM best_before('2025-06-14')"
-same_rows 'SELECT rank, bundle, climb FROM movers' \
-  "SELECT now.rank, bundle, earlier.rank - now.rank FROM best_before('2025-06-14') now
-   LEFT JOIN best_before('2025-06-13') earlier USING (bundle) WHERE now.rank IS DISTINCT FROM earlier.rank"
+same_rows 'SELECT rank, bundle, own_utility FROM top_bundles' \
+  "SELECT rank, array_to_string(items, ' + '), own_utility FROM itemsets.bundles(week_before('2025-06-14'))"
+same_rows 'SELECT itemset, change, support_before, support_after FROM movers' \
+  "SELECT array_to_string(items, ' + '), change, support_before, support_after
+   FROM itemsets.compare(week_before('2025-06-13'), week_before('2025-06-14'), 5)"
+same_rows 'SELECT item || rank, partner, confidence, lift FROM partners' \
+  "SELECT item || rank, partner, confidence, lift FROM itemsets.partners(week_before('2025-06-14'), 3)"
 same_rows 'SELECT window_end, low_threshold, mean_support, high_threshold FROM thresholds' \
   "SELECT day, low_threshold, mean_support, high_threshold
    FROM generate_series(timestamp '2025-05-28', '2025-06-14', '1 day') day, itemsets.support_stats(week_before(day))"

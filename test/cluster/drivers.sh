@@ -6,13 +6,16 @@ source test/support/loopback.sh
 
 JDBC_JAR=${JDBC_JAR:-/usr/share/java/postgresql.jar}
 command -v isql >/dev/null || skip "unixODBC is not installed"
-views=(public.weekly_{top_k,top_k_items,stats,events,top_k_history,stats_history} itemsets.streams)
+endings=(top_k{,_items,_history} stats{,_history} events bundles{,_history} partners movers)
+views=("${endings[@]/#/public.weekly_}" itemsets.streams)
 
 server_stop main
 server_start_on_loopback main
 PGPORT=$(server_port main)
 sql -o /dev/null -f examples/superset/stream.sql -c "ALTER ROLE dashboard PASSWORD '$LOOPBACK_PASSWORD'" \
-  -c "SELECT itemsets.alter_stream('weekly', refresh => 'manual', keep_history => 3)" \
+  -c "SELECT itemsets.alter_stream('weekly', refresh => 'manual', keep_history => 3,
+                                   views => string_to_array('${endings[*]}', ' '))" \
+  -c "GRANT SELECT ON $(IFS=, && echo "${views[*]}") TO dashboard" \
   -c "UPDATE sales SET product = 'Thé \"vert\", 緑茶' WHERE product = 'Coffee'"
 
 # Debian's own entry for the driver leaves a log in /tmp for each connection.

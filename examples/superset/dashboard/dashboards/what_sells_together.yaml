@@ -10,7 +10,7 @@ position:
   GRID_ID:
     id: GRID_ID
     type: GRID
-    children: [ROW-1, ROW-2]
+    children: [ROW-1, ROW-2, ROW-3]
     parents: [ROOT_ID]
   ROW-1:
     id: ROW-1
@@ -33,6 +33,18 @@ position:
   ROW-2:
     id: ROW-2
     type: ROW
+    children: [CHART-partners]
+    parents: [ROOT_ID, GRID_ID]
+    meta: {background: BACKGROUND_TRANSPARENT}
+  CHART-partners:
+    id: CHART-partners
+    type: CHART
+    children: []
+    parents: [ROOT_ID, GRID_ID, ROW-2]
+    meta: {chartId: 5, uuid: 093195f2-a273-4fe3-b516-d28fef539b49, width: 12, height: 44}
+  ROW-3:
+    id: ROW-3
+    type: ROW
     children: [CHART-thresholds, CHART-events]
     parents: [ROOT_ID, GRID_ID]
     meta: {background: BACKGROUND_TRANSPARENT}
@@ -40,13 +52,13 @@ position:
     id: CHART-thresholds
     type: CHART
     children: []
-    parents: [ROOT_ID, GRID_ID, ROW-2]
+    parents: [ROOT_ID, GRID_ID, ROW-3]
     meta: {chartId: 3, uuid: 828692d1-c19d-59bf-ba72-0f2eb7666567, width: 6, height: 44}
   CHART-events:
     id: CHART-events
     type: CHART
     children: []
-    parents: [ROOT_ID, GRID_ID, ROW-2]
+    parents: [ROOT_ID, GRID_ID, ROW-3]
     meta: {chartId: 4, uuid: 89641612-b971-56c7-9f2b-6c17bd48f164, width: 6, height: 44}
 metadata:
   color_scheme: supersetColors
