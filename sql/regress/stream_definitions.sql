@@ -33,6 +33,12 @@ SELECT refusal(a) FROM unnest(ARRAY[
 
 CREATE FUNCTION stable_rate() RETURNS numeric STABLE RETURN 1;
 CREATE FUNCTION false_promise() RETURNS numeric IMMUTABLE LANGUAGE sql AS 'SELECT rate FROM rates';
+-- Citus lists the tables whose rows are elsewhere.
+BEGIN;
+SET LOCAL allow_system_table_mods = on;
+CREATE TABLE pg_catalog.pg_dist_partition AS SELECT 'sales'::regclass AS logicalrelid;
+SELECT refusal('k => 1');
+ROLLBACK;
 CREATE UNLOGGED TABLE unlogged (LIKE sales);
 CREATE TEMPORARY TABLE temporary (LIKE sales);
 CREATE TABLE parent (LIKE sales);

@@ -126,6 +126,8 @@ void detach(const Stream& stream) {
 
 void remove(const Stream& stream, DropBehavior behaviour) {
   lock_objects(stream, true);
+  drop_triggers(stream.id);
+  CommandCounterIncrement();
   drop_relations(objects_of(stream), behaviour);
   delete_stored(stream.id);
 }

@@ -3,6 +3,7 @@
 
 extern "C" {
 #include <catalog/pg_inherits.h>
+#include <catalog/pg_namespace.h>
 #include <nodes/makefuncs.h>
 #include <optimizer/optimizer.h>
 #include <parser/parse_relation.h>
@@ -176,6 +177,16 @@ void visit_query(Query* query, Oid reader, Walk* walk) {
   walk->reader = outer_reader;
 }
 
+// Its rows are written on other servers, or to shards, which have none of its triggers.
+bool is_managed_by_citus(Oid table) {
+  const Oid catalog = get_relname_relid("pg_dist_partition", PG_CATALOG_NAMESPACE);
+  bool is_listed = false;
+  if (OidIsValid(catalog))
+    scan_catalog(catalog, InvalidOid, std::array{oid_key(1, table)},
+                 [&](HeapTuple, TupleDesc) { is_listed = true; });
+  return is_listed;
+}
+
 }  // namespace
 
 const char* table_refusal(const FormData_pg_class* table) {
@@ -194,6 +205,8 @@ const char* table_refusal(const FormData_pg_class* table) {
   else if (table->relkind == RELKIND_RELATION && !table->relispartition &&
            (has_superclass(id) || find_inheritance_children(id, NoLock) != NIL))
     kind = "a table that uses inheritance";
+  else if (!table->relispartition && is_managed_by_citus(id))
+    kind = "a table that Citus manages";
   return kind == nullptr ? nullptr : psprintf("%s is %s", NameStr(table->relname), kind);
 }
 
