@@ -47,6 +47,7 @@ constexpr std::array kSections{
     Section{"refresh", "streams", refresh_a_stream},
     Section{"history", "streams", refresh_over_history},
     Section{"shop", "streams", trade_in_a_busy_shop},
+    Section{"suggestions", "streams", suggest_from_a_stream},
     Section{"peers", "slow", run_slow_peers},
     Section{"paper", "slow", repeat_paper_experiments},
     Section{"scale", "slow", mine_ten_times_the_data},

@@ -2,15 +2,14 @@
 #include <algorithm>
 #include <chrono>
 #include <format>
-#include <future>
 #include <ranges>
-#include <stop_token>
 #include <thread>
 
 #include "bench/sections/sections.hpp"
 #include "bench/support/database.hpp"
 #include "bench/support/report.hpp"
 #include "bench/support/shop.hpp"
+#include "bench/support/till.hpp"
 #include "bench/support/timing.hpp"
 
 namespace itemsets::bench {
@@ -20,7 +19,6 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr int kDefaultK = 10;
-constexpr int kOrdersASecond = 20;
 constexpr int kUsualOrders = 5000;
 constexpr const char* kWholeYear = "batch_interval => '1 day', window_size => 400";
 
@@ -49,34 +47,6 @@ std::string next_order(const Shop& shop) {
       shop.table(), kUsualOrders);
 }
 
-// Sells at a steady pace for as long as it lives.
-class Till {
- public:
-  explicit Till(const Shop& shop)
-      : selling_(std::async(std::launch::async, sell, next_order(shop), closing_.get_token())) {}
-  Till(const Till&) = delete;
-  Till& operator=(const Till&) = delete;
-  ~Till() { closing_.request_stop(); }
-
-  // Throws if a sale failed.
-  void close() {
-    closing_.request_stop();
-    selling_.get();
-  }
-
- private:
-  static void sell(const std::string& order, const std::stop_token& closing) {
-    client::Connection session;
-    for (auto due = Clock::now(); !closing.stop_requested(); due += 1000ms / kOrdersASecond) {
-      std::this_thread::sleep_until(due);
-      session.execute(order);
-    }
-  }
-
-  std::stop_source closing_;
-  std::future<void> selling_;
-};
-
 void watch_the_worker(const Shop& shop) {
   const auto span = full_or_trial(60s, 1s);
   // NULL says that the whole window is pending.
@@ -88,7 +58,7 @@ void watch_the_worker(const Shop& shop) {
     lags.push_back(database().execute(pending).number());
   Table table("shop_worker", "A busy shop: how far the worker is behind", {"watched for", "median", "most"});
   table.add({std::format("{} s", span.count()), figure(median(lags)), at_most(100, std::ranges::max(lags))});
-  table.publish(std::format("In baskets, at {} orders a second, with no reader.", kOrdersASecond));
+  table.publish(std::format("In baskets, at {} orders a second, with no reader.", Till::kOrdersASecond));
 }
 
 void time_the_reads(const Shop& shop) {
@@ -128,7 +98,7 @@ void time_the_reads(const Shop& shop) {
   table.publish(
       std::format("Medians. The window is Online Retail's year, with {} five-line orders a second, and "
                   "every other argument and setting is at its default.",
-                  kOrdersASecond));
+                  Till::kOrdersASecond));
 }
 
 void require_right_answer(const Shop& shop) {
@@ -146,7 +116,7 @@ void trade_in_a_busy_shop() {
   {
     Shop shop("shop", year);
     shop.follow(kWholeYear);
-    Till till(shop);
+    Till till(next_order(shop));
     watch_the_worker(shop);
     time_the_reads(shop);
     require_right_answer(shop);

@@ -36,5 +36,6 @@ void read_a_stream();
 void refresh_a_stream();
 void refresh_over_history();
 void trade_in_a_busy_shop();
+void suggest_from_a_stream();
 
 }  // namespace itemsets::bench

@@ -56,6 +56,7 @@ class Shop {
   }
 
   const std::string& table() const { return name_; }
+  std::string stream() const { return name_ + "_stream"; }
   std::string view(const std::string& ending) const { return std::format("{}_stream_{}", name_, ending); }
   std::string top_k() const { return "SELECT * FROM " + view("top_k"); }
 
