@@ -261,6 +261,20 @@ SELECT * FROM itemsets.stream_recommend('s', '{gin}');
 :drop
 DROP ROLE regress_web_shop;
 
+-- Items that are numbers keep their order, and a cart names them as text.
+CREATE VIEW numbered AS SELECT itemsets.collect(basket, ascii(item) - length(item), amount) AS baskets
+FROM sales WHERE load >= 5;
+SELECT itemsets.create_stream('s', 'sales', 'basket', 'ascii(item) - length(item)', 'amount', 'load', window_size => 3,
+                              refresh => 'manual', :shop_views);
+:refresh
+SELECT agree('SELECT rank, itemset::text[] FROM s_bundles', 'SELECT rank, items FROM numbered, itemsets.bundles(baskets)'),
+       agree('SELECT item, rank, partner FROM s_partners',
+             'SELECT item, rank, partner FROM numbered, itemsets.partners(baskets, 10)'),
+       agree($$SELECT * FROM itemsets.stream_recommend('s', '{100,gin}')$$,
+             $$SELECT r.* FROM numbered, itemsets.recommend(baskets, '{100,gin}') r$$);
+:drop
+DROP VIEW numbered;
+
 -- Groups.
 \set all_stores 'stores => ''{north,south,west}'''
 :create, order_by => 'load', :shop_views, group_by => 'store');
