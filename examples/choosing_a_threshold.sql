@@ -8,7 +8,8 @@
 
 DO $$ BEGIN FOR day IN 0..6 LOOP CALL trade(date '2025-06-02' + day); END LOOP; END $$;
 
-CREATE TABLE week AS SELECT itemsets.collect(receipt, product, quantity * margin) AS baskets FROM sales;
+CREATE TABLE week AS SELECT itemsets.collect(receipt, product, quantity * margin) AS baskets
+FROM sales WHERE product NOT IN ('Delivery', 'Free sample');
 CREATE TABLE stats AS SELECT stats.* FROM week, itemsets.support_stats(baskets) stats;
 
 \qecho 'The closed itemsets of one week'
