@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <chrono>
 #include <format>
+#include <set>
 #include <thread>
 
 #include "bench/sections/sections.hpp"
@@ -20,6 +21,7 @@ using Clock = std::chrono::steady_clock;
 constexpr int kDays = 7;
 constexpr int kLinesAnOrder = 5;
 constexpr int kCarts = 1000;
+constexpr int kCallsBetweenLooks = 20;
 
 int product_count() { return full_or_trial(50'000, 500); }
 int basket_count() { return 2 * product_count(); }
@@ -37,7 +39,7 @@ std::string week_of_lines() {
       kDays, basket_count(), product_count(), drawn_product(), basket_count(), kLinesAnOrder);
 }
 
-std::string next_order(const Shop& shop) {
+std::string next_web_order(const Shop& shop) {
   return std::format(
       "INSERT INTO {} SELECT {}, basket, {}, line FROM nextval('web_orders') basket, "
       "generate_series(1, {}) line",
@@ -58,6 +60,11 @@ double seconds_to_suggest(client::Connection& session, const Shop& shop, const s
         session.execute("SELECT * FROM itemsets.stream_recommend($1, $2)", {shop.stream(), cart}).rows();
     require_same(std::to_string(rows), "5", "the number of suggestions");
   });
+}
+
+client::Result status_of(const Shop& shop, const std::string& column) {
+  return database().execute(std::format("SELECT {} FROM itemsets.streams WHERE name = $1", column),
+                            {shop.stream()});
 }
 
 // For a cart of one item, it makes no difference that the stream keeps only the best partners.
@@ -86,16 +93,18 @@ void suggest_from_a_stream() {
   shop.follow(std::format("window_size => {}, views => '{{partners}}'", kDays));
   const std::vector<std::string> carts = drawn_carts();
 
-  Till till(next_order(shop));
+  Till till(next_web_order(shop));
   client::Connection session;
   const double first = seconds_to_suggest(session, shop, carts.back());
   std::vector<double> later;
+  std::set<std::string> refreshes;
   const auto span = full_or_trial(20s, 1s);
-  for (const auto end = Clock::now() + span; Clock::now() < end; std::this_thread::sleep_for(10ms))
+  for (const auto end = Clock::now() + span; Clock::now() < end; std::this_thread::sleep_for(10ms)) {
     later.push_back(seconds_to_suggest(session, shop, carts[later.size() % carts.size()]));
+    if (later.size() % kCallsBetweenLooks == 1) refreshes.insert(status_of(shop, "refreshed_at").text());
+  }
   till.close();
-  const double refresh_ms =
-      database().execute("SELECT refresh_ms FROM itemsets.streams WHERE name = $1", {shop.stream()}).number();
+  const double refresh_ms = status_of(shop, "refresh_ms").number();
   require_right_suggestions(shop);
 
   std::ranges::sort(later);
@@ -103,12 +112,13 @@ void suggest_from_a_stream() {
   table.add({"a call, median", at_most(1, 1000 * median(later))});
   table.add({"a call, 99th percentile", milliseconds(later[later.size() * 99 / 100])});
   table.add({"a connection's first call", milliseconds(first)});
-  table.add({"the worker's last refresh", figure(refresh_ms)});
-  table.publish(std::format(
-      "`stream_recommend` for carts of three, as the client sees it: {} calls in {} s on one connection. The "
-      "window has "
-      "{} products in {} baskets, and takes {} orders a second. The stream has only the partners view.",
-      later.size(), span.count(), product_count(), basket_count(), Till::kOrdersASecond));
+  table.add({"the last refresh", figure(refresh_ms)});
+  table.publish(
+      std::format("`stream_recommend` for carts of three, as the client sees it: {} calls on one connection, "
+                  "in {} s that saw {} refreshes. The window has {} products in {} baskets, and takes {} "
+                  "orders a second. The stream has only the partners view.",
+                  later.size(), span.count(), refreshes.size() - 1, product_count(), basket_count(),
+                  Till::kOrdersASecond));
 }
 
 }  // namespace itemsets::bench
