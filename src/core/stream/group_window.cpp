@@ -55,12 +55,13 @@ Batch GroupWindow::limited(Batch batch) const {
 Change* GroupWindow::change() {
   const auto find = [&]() -> std::optional<Change> {
     if (!stored_) return std::nullopt;
-    Batch before = decode(keeper_.value_of(compared_with(*stored_, pieces_)));
-    Batch after = decode(keeper_.value_of(compared_with(pieces_, *stored_)));
+    Pieces staying = compared_with(pieces_, *stored_, true);
+    std::erase_if(staying, [&](const Piece& piece) { return keeper_.has_made(piece); });
+    Batch before = decode(keeper_.value_of(compared_with(*stored_, staying)));
+    Batch after = decode(keeper_.value_of(compared_with(pieces_, staying)));
     const UnlikeBaskets unlike = unlike_baskets(before, after, Likeness::items_and_utilities);
     before = with_baskets(std::move(before), unlike.gone);
     after = with_baskets(std::move(after), unlike.come);
-    const Pieces staying = compared_with(pieces_, *stored_, true);
     for (const Batch* side : {&before, &after}) {
       Names unchecked(side->keys.kind());
       for (size_t basket = 0; basket < side->keys.size(); ++basket)

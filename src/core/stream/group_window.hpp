@@ -8,8 +8,8 @@ namespace itemsets::stream {
 
 class GroupWindow {
  public:
-  // `stored` is the window that the last refresh stored, if this one follows from it. No piece that the two
-  // share holds one of the `changed` keys.
+  // `stored` is the window that the last refresh stored, if this one follows from it. Only pieces that the
+  // keeper has made hold one of the `changed` keys.
   GroupWindow(PieceKeeper& keeper, PieceSpan pieces, std::optional<size_t> max_basket_size,
               std::optional<PieceSpan> stored = std::nullopt, const Names* changed = nullptr)
       : keeper_(keeper),

@@ -54,6 +54,8 @@ class PieceKeeper {
   const Bytes& bytes_of(const Piece& piece);
   Value value_of(PieceSpan pieces);
   bool any_holds(PieceSpan pieces, const Names& keys);
+  // A piece that was made again may equal a stored one.
+  bool has_made(const Piece& piece) const { return made_.contains(piece.id); }
 
   // Takes over bytes that were kept from an earlier call, and hands back those worth keeping.
   void adopt(const PieceBytes& kept) { bytes_.insert(kept.begin(), kept.end()); }

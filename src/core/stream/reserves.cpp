@@ -84,6 +84,20 @@ std::map<Vector<ItemId>, size_t> places_of(const Vector<Itemset>& itemsets) {
   return places;
 }
 
+// Otherwise a census that is amended for ever would hold every item that was ever sold.
+void forget_unsold(Census& census) {
+  Names sold(census.items.kind());
+  for (size_t item = 0; item < census.items.size(); ++item) {
+    if (census.supports[item] == 0) continue;
+    census.supports[sold.size()] = census.supports[item];
+    census.peaks[sold.size()] = census.peaks[item];
+    sold.push_back(census.items[item]);
+  }
+  census.supports.resize(sold.size());
+  census.peaks.resize(sold.size());
+  census.items = std::move(sold);
+}
+
 }  // namespace
 
 std::vector<std::string> texts_of(const Names& names, std::span<const ItemId> items) {
@@ -103,9 +117,10 @@ Census census_of(const Batch& batch) {
 Census amended(const Census& census, const Change& change) {
   const Census gone = census_of(change.gone.batch());
   const Census come = census_of(change.come.batch());
-  Names all = census.items;
-  for (const Census* side : {&gone, &come})
-    if (side->items.size() > 0) all.append(side->items);
+  // An empty list does not know the kind of the items.
+  Names all((census.items.size() > 0 ? census : come).items.kind());
+  for (const Census* part : {&census, &gone, &come})
+    if (part->items.size() > 0) all.append(part->items);
   Ranking ranking = rank_names(all);
   Census sum{.items = std::move(ranking.distinct), .supports = {}, .peaks = {}, .decimals = census.decimals};
   sum.supports.assign(sum.items.size(), 0);
@@ -121,6 +136,7 @@ Census amended(const Census& census, const Change& change) {
       sum.peaks[*place] = std::max(sum.peaks[*place], part->peaks[item] * unit);
     }
   }
+  forget_unsold(sum);
   return sum;
 }
 
@@ -190,6 +206,7 @@ std::optional<EventReserve> event_reserve(Answer closed, const closed::Listing& 
 }
 
 std::optional<Answer> amended(const EventReserve& reserve, Change& change, const closed::Listing& listing) {
+  if (listing.k == 0) return Answer();
   Answer answer = reserve.answer;
   add(answer, change.gone, change.gone.batch(), -1);
   add(answer, change.come, change.come.batch(), 1);
