@@ -10,8 +10,14 @@ namespace {
 void seal_windows_with(const Bound& batch, History& history, const Source& source) {
   auto window = std::ranges::partition_point(
       history.windows, [&](const KeptWindow& kept) { return source.starts_before(kept.last_batch, batch); });
-  for (; window != history.windows.end() && !source.starts_before(batch, window->range.low); ++window)
-    window->is_sealed = true;
+  for (; window != history.windows.end(); ++window) {
+    // The range of one that is still to be computed, or has been left behind, says nothing of the next.
+    if (!source.starts_before(batch, window->range.low)) {
+      window->is_sealed = true;
+    } else if (window->parts != 0 && !window->is_sealed) {
+      break;
+    }
+  }
 }
 
 }  // namespace
@@ -44,7 +50,7 @@ void History::remove(size_t first, size_t end, Draft& draft) {
 }
 
 void review(History& history, Tallies& tallies, const Timeline& timeline, const Sightings& seen,
-            size_t first_current, const Source& source) {
+            const ReviewScope& scope, const Source& source) {
   const std::vector<Bound>& bounds = timeline.bounds;
   const size_t end = timeline.batch_count();
   Tallies reviewed;
@@ -53,8 +59,10 @@ void review(History& history, Tallies& tallies, const Timeline& timeline, const 
     if (const std::optional<Tally>& sighting = seen[place++]; sighting && sighting->lines > 0)
       reviewed.push_back(*sighting);
   };
-  bool is_oldest = true;
-  for (Tally& tally : tallies) {
+  const Tally* previous = nullptr;
+  // A purge may have emptied the batch before, which nobody has read since.
+  const auto is_oldest_left = [&] { return previous == nullptr || !source.first_value(previous->range); };
+  for (const Tally& tally : tallies) {
     checkpoint();
     while (place < end && bounds[place] != tally.range.low &&
            source.starts_before(bounds[place], tally.range.low))
@@ -68,19 +76,21 @@ void review(History& history, Tallies& tallies, const Timeline& timeline, const 
     const auto parts = std::span(seen).subspan(place, next - place);
     const bool is_behind = place == 0 && bounds[0] != tally.range.low && !timeline.is_exhaustive;
     if (is_behind || std::ranges::contains(parts, false, &std::optional<Tally>::has_value)) {
-      reviewed.push_back(std::move(tally));
+      reviewed.push_back(tally);
       place = is_behind ? place : next;
     } else {
       uint64_t lines = 0;
-      for (const std::optional<Tally>& part : parts) lines += part.value_or(Tally()).lines;
-      if (lines < tally.lines && (lines == 0 || is_oldest || place < first_current))
+      for (const std::optional<Tally>& part : parts)
+        if (part && (!scope.has_single_values || !tally.range.low || part->range.low == tally.range.low))
+          lines += part->lines;
+      if (lines < tally.lines && (lines == 0 || place < scope.first_current || is_oldest_left()))
         seal_windows_with(tally.range.low, history, source);
-      if (is_same && place < first_current && lines > 0) {
-        reviewed.push_back({std::move(tally.range), lines, tally.digest});
+      if (is_same && place < scope.first_followed && lines > 0) {
+        reviewed.push_back({tally.range, lines, tally.digest});
         ++place;
       }
     }
-    is_oldest = false;
+    previous = &tally;
   }
   while (place < end) add_sighting();
   tallies = std::move(reviewed);

@@ -58,12 +58,18 @@ using Tallies = std::vector<Tally>;  // in order
 // What the batches of a timeline hold now; nothing for one that was not read.
 using Sightings = std::vector<std::optional<Tally>>;
 
+struct ReviewScope {
+  // Lines that leave a batch from here on are a correction, unless that empties it or it is the oldest left.
+  size_t first_current = 0;
+  // Batches from here on get a new digest. A late sale is not followed into the others.
+  size_t first_followed = 0;
+  // A batch that is one value hands no line on to the batches that begin within its bounds.
+  bool has_single_values = false;
+};
+
 // Seals the windows that have a batch whose sales were purged, and brings the tallies up to date.
-//
-// Lines that leave a batch from `first_current` on are a correction, unless that empties it or it is the
-// oldest. Only those batches get a new digest, since a late sale is not followed into the others.
 void review(History& history, Tallies& tallies, const Timeline& timeline, const Sightings& seen,
-            size_t first_current, const Source& source);
+            const ReviewScope& scope, const Source& source);
 
 // Those of batches that neither a kept window, of which the oldest begins at `low`, nor the timeline holds.
 void forget_tallies_before(const Bound& low, Tallies& tallies, const Timeline& timeline,

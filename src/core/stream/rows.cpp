@@ -59,8 +59,9 @@ void Rows::for_each(size_t width, const std::function<void(std::span<const Cell>
   for (Reader in(bytes_); !in.rest().empty();) {
     checkpoint();
     cells.clear();
-    for (uint64_t count = in.varint(); count > 0; --count) cells.push_back(take_cell(in));
-    if (cells.size() < width) cells.resize(width);
+    for (uint64_t count = in.varint(); count > 0; --count)
+      if (const Cell cell = take_cell(in); cells.size() < width) cells.push_back(cell);
+    cells.resize(width);
     visit(cells);
   }
 }

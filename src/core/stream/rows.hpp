@@ -23,7 +23,7 @@ class Rows {
   void add(std::span<const Cell> cells);
   void add(std::initializer_list<Cell> cells) { add(std::span(cells)); }
 
-  // Visits at least `width` cells: those that a row lacks are NULL.
+  // Visits `width` cells: those that a row lacks are NULL.
   void for_each(size_t width, const std::function<void(std::span<const Cell>)>& visit) const;
 
   auto fields(this auto& self) { return std::tie(self.bytes_); }

@@ -71,8 +71,10 @@ Slide::Slide(const Stream& stream, const Request& request, const Source& source,
     return;
   }
   first_tracked_ = first_of(current() - std::min(current(), back));
+  first_followed_ = first_followed(source);
   follow_changes(source);
   plan_windows(source);
+  mark_current(source);
 }
 
 size_t Slide::first_of(size_t place) const {
@@ -125,28 +127,44 @@ void Slide::read(const Source& source, std::span<const size_t> places, bool only
   for (auto& [id, group] : groups_) std::ranges::stable_sort(group.pieces, {}, &Piece::place);
 }
 
+// A change that is pending may have come while the stored window was still the current one.
+size_t Slide::first_followed(const Source& source) const {
+  const auto before_current = std::span(timeline_.bounds).first(first_of(current()));
+  if (!was_current_) return before_current.size();
+  const auto is_older = [&](const Bound& start) {
+    return source.starts_before(start, was_current_->range.low);
+  };
+  return std::ranges::partition_point(before_current, is_older) - before_current.begin();
+}
+
 // Keeps the stored batches whose bounds are unchanged, reads their changed baskets again, and reads the rest
 // of the window.
 void Slide::follow_changes(const Source& source) {
   is_read_.assign(timeline_.batch_count(), 0);
   HashMap<uint64_t, size_t> place_of;
   for (size_t place = 0; stored_ && place <= current(); ++place) place_of[batch_id(place)] = place;
-  std::vector<size_t> reused;
   for (const uint64_t batch : stored_ ? std::span(stored_->batches) : std::span<uint64_t>())
-    if (const auto found = place_of.find(batch); found != place_of.end()) reused.push_back(found->second);
-  for (const size_t place : reused) is_read_[place] = 1;
+    if (const auto found = place_of.find(batch); found != place_of.end()) is_read_[found->second] = 1;
+  std::vector<size_t> reused;
+  for (size_t place = 0; place <= current(); ++place)
+    if (is_read_[place] != 0) reused.push_back(place);
 
   const bool any_changed = changed_ && changed_->size() > 0;
   for (auto& [id, group] : groups_) {
     for (const Piece& piece : group.stored)
       if (const auto found = place_of.find(piece.batch); found != place_of.end())
         group.pieces.emplace_back(piece).place = found->second;
+    std::ranges::stable_sort(group.pieces, {}, &Piece::place);
     if (any_changed) group.keeper.remove(*changed_, group.pieces);
   }
   if (any_changed) read(source, reused, true);
+  const auto was_in_window = [&](size_t place) {
+    return was_current_ && place >= first_followed_ &&
+           !source.starts_before(was_current_->last_batch, timeline_.bounds[place]);
+  };
   std::vector<size_t> missing;
-  for (size_t place = first_tracked_; place <= current(); ++place)
-    if (is_read_[place] == 0) missing.push_back(place);
+  for (size_t place = 0; place <= current(); ++place)
+    if (is_read_[place] == 0 && (place >= first_tracked_ || was_in_window(place))) missing.push_back(place);
   read(source, missing, false);
 
   if (request_.purpose != Answers::Purpose::to_store) return;
@@ -167,7 +185,8 @@ void Slide::review_history(const Source& source) {
   for (size_t place = 0; place < sums.size(); ++place)
     if (is_read_[place] != 0)
       seen[place] = {timeline_.range_of(place, place), sums[place].lines, sums[place].digest};
-  review(history_, tallies_, timeline_, seen, first_of(current()), source);
+  review(history_, tallies_, timeline_, seen,
+         {first_of(current()), first_followed_, stream_.batching.kind == Batching::Kind::by_value}, source);
 }
 
 uint32_t Slide::parts_at(size_t place) const {
@@ -210,7 +229,8 @@ void Slide::plan_windows(const Source& source) {
   const std::vector<uint64_t> expected = stamps(oldest);
   std::set<size_t> missing;
   size_t unread_end = first_tracked_;
-  for (size_t place = current() + 1; place-- > oldest && windows.contains(ids[place]);) {
+  for (size_t place = current() + 1; place-- > oldest;) {
+    if (!windows.contains(ids[place])) break;
     KeptWindow& window = *windows.at(ids[place]);
     const uint32_t wanted = parts_at(place);
     const bool is_stale =
@@ -238,10 +258,21 @@ void Slide::plan_windows(const Source& source) {
 
   for (const Due& due : due_) windows.erase(due.id);
   for (const auto& [id, window] : windows) window->is_sealed |= request_.checks_all;
-  for (KeptWindow& window : history_.windows) {
+}
+
+void Slide::mark_current(const Source& source) {
+  for (auto&& [window, next] : std::views::pairwise(history_.windows)) {
+    const bool was_current = std::exchange(window.is_current, false);
     // Its last sales may have come since it was stored.
-    if (std::exchange(window.is_current, &window == &history_.windows.back())) window.stamp = 0;
+    if (was_current) window.stamp = 0;
+    // It ends where the next batch begins even if it is never computed again, as when a load replaces its
+    // own.
+    if ((was_current || stream_.batching.kind == Batching::Kind::by_value) &&
+        window.range.high != next.last_batch &&
+        (!window.range.high || source.starts_before(next.last_batch, window.range.high)))
+      window.range.high = next.last_batch;
   }
+  history_.windows.back().is_current = true;
 }
 
 Bytes Slide::baskets(const std::optional<GroupKey>& only_group) {

@@ -104,9 +104,11 @@ class Slide {
   // slide.cpp
   void load_groups();
   void read(const Source& source, std::span<const size_t> places, bool only_changed);
+  size_t first_followed(const Source& source) const;
   void follow_changes(const Source& source);
   void review_history(const Source& source);
   void plan_windows(const Source& source);
+  void mark_current(const Source& source);
   uint32_t parts_at(size_t place) const;
   std::vector<uint64_t> stamps(size_t first_place) const;
 
@@ -127,9 +129,10 @@ class Slide {
   std::optional<KeptWindow> was_current_;
   Timeline timeline_;
   std::map<uint64_t, Group> groups_;
-  size_t first_tracked_ = 0;  // the batches from here on are stored
-  Vector<uint8_t> is_read_;   // by place
-  std::vector<Due> due_;      // newest first
+  size_t first_tracked_ = 0;   // the batches from here on are stored
+  size_t first_followed_ = 0;  // and changes from here on reach the past windows
+  Vector<uint8_t> is_read_;    // by place
+  std::vector<Due> due_;       // newest first
   std::vector<uint64_t> stamps_;
   bool has_backlog_ = false;
   bool has_news_ = false;

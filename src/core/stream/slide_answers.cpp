@@ -122,8 +122,15 @@ void Slide::answer_window(const Due& due, Instant now) {
     for (const uint64_t id : sheet.stored | std::views::keys) draft_.erase({sheet.part->shelf(), due.id, id});
     has_news_ |= due.place == current() && !sheet.stored.empty();
   }
-  window.range = timeline_.range_of(first_of(due.place), due.place);
-  window.is_full = due.place + 1 >= timeline_.first_place + stream_.batching.window_size.value_or(0);
+  Range range = timeline_.range_of(first_of(due.place), due.place);
+  // The next window may be that of a value which has been deleted.
+  if (stream_.batching.kind == Batching::Kind::by_value && &window != &history_.windows.back())
+    range.high = std::next(&window)->last_batch;
+  // After a purge, empty batches at its start look as if they came before the stream's first.
+  const bool stays_full = window.is_full && window.range == range && due.place < current();
+  window.is_full =
+      stays_full || due.place + 1 >= timeline_.first_place + stream_.batching.window_size.value_or(0);
+  window.range = range;
   window.stamp = stamps_[due.place];
   window.parts = due.parts;
 }

@@ -30,6 +30,7 @@ class Finder {
   std::optional<int64_t> batch_of(const Bound& value) const;
   Bound last_value(const Bound& high) const;
   Cutting cut(std::vector<Bound> cuts, const Bound& high) const;
+  Cutting cut_to_end(std::vector<Bound> cuts) const;
   Bound watch_clock(Timeline& timeline, const Bound& newest) const;
 
   const Batching& batching_;
@@ -124,6 +125,17 @@ Finder::Cutting Finder::cut(std::vector<Bound> cuts, const Bound& high) const {
   return cutting;
 }
 
+// Until the open batch is counted from its own start, as the next reader will count it: a basket that spans
+// the last cut counts on both sides then.
+Finder::Cutting Finder::cut_to_end(std::vector<Bound> cuts) const {
+  for (;;) {
+    const size_t known = cuts.size();
+    Cutting cutting = cut(std::move(cuts), {});
+    if (cutting.cuts.size() == known) return cutting;
+    cuts = std::move(cutting.cuts);
+  }
+}
+
 Timeline Finder::by_count() const {
   Timeline timeline;
   Cutting cutting{
@@ -143,7 +155,7 @@ Timeline Finder::by_count() const {
   if (begins_again) cuts.assign(batches = 1, {});
   timeline.newest_is_over = batches < cuts.size() || batching_.complete_batches;
   if (batches == cuts.size()) {
-    if (begins_again || timeline.most_open >= batching_.baskets) cutting = cut(std::move(cuts), {});
+    if (begins_again || timeline.most_open >= batching_.baskets) cutting = cut_to_end(cuts);
     timeline.most_open = cutting.open;
     const bool is_full = cutting.open >= batching_.baskets;
     timeline.newest_is_over = is_full || batching_.complete_batches;
@@ -169,7 +181,8 @@ void add_older_batches(Timeline& timeline, const Source& source, const Recollect
   if (timeline.bounds.empty() || !timeline.bounds[0]) return;
   std::vector<Bound> older(1);
   for (const Bound& start : known.starts)
-    if (start && source.starts_before(start, timeline.bounds[0])) older.push_back(start);
+    if (source.starts_before(older.back(), start) && source.starts_before(start, timeline.bounds[0]))
+      older.push_back(start);
   timeline.bounds.insert_range(timeline.bounds.begin(), older);
   timeline.first_place += older.size();
 }
