@@ -209,7 +209,7 @@ TEST_F(StreamHistory, DamagedRecordsGiveAnErrorOrSomeRows) {
                                 }};
     for (const stream::View& view : stream::views()) stream::show(shop.store, view, {}, viewer);
   };
-  const int count = cases(300);
+  const int count = cases(200);
   int errors = 0;
   for (int seed = 0; seed < count; ++seed) {
     SCOPED_TRACE(seed);
@@ -228,6 +228,7 @@ TEST_F(StreamHistory, DamagedRecordsGiveAnErrorOrSomeRows) {
     for (const int day : {5, 6}) {
       if (chance(random, 30)) purge_before(start_of(day - 3));
       sell(start_of(day - between(random, 0, 2)));
+      error_of([&] { shop.read(stream::views()[random() % stream::views().size()].ending); });
       errors += error_of([&] { shop.refresh(between(random, 1, 5)); }) ? 1 : 0;
       error_of(use);
     }

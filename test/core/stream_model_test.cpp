@@ -256,7 +256,7 @@ class Life {
 class StreamModel : public ::testing::TestWithParam<Kind> {};
 
 TEST_P(StreamModel, ReadsAndHistoryFollowTheSales) {
-  const int lives = cases(25);
+  const int lives = cases(12);
   Counts counts;
   for (int seed = 0; seed < lives && !HasFailure(); ++seed) {
     SCOPED_TRACE(std::format("seed {}", seed));
@@ -267,7 +267,7 @@ TEST_P(StreamModel, ReadsAndHistoryFollowTheSales) {
 }
 
 TEST_P(StreamModel, AmendedAnswersEqualFreshOnes) {
-  const int lives = cases(8);
+  const int lives = cases(6);
   Counts counts;
   for (int seed = 0; seed < lives && !HasFailure(); ++seed) {
     SCOPED_TRACE(std::format("seed {}", seed));

@@ -135,13 +135,10 @@ TEST_F(StreamAmending, ABasketThatSpansBatchesChangesAsAWhole) {
   expect_all_fresh();
 }
 
-TEST_F(StreamAmending, TextItemsFollowAWindowWithNoBasketThatCounts) {
+TEST_F(StreamAmending, AnEmptyCensusTakesItemsOfAnyKind) {
   shop.source.has_text_items = true;
-  shop.question.max_basket_size = 2;
-  for (const int item : {1, 2, 3}) shop.insert({1, item, {5, 0}, 100});
-  shop.refresh();
-  for (const int item : {10000001, 10000002}) shop.insert({2, item, {5, 0}, 100});
-  expect_all_fresh();
+  stream::Change change{Inspector(Batch()), Inspector(shop.source.batch_of_sales({{1, 7, {5, 0}, 100}}))};
+  EXPECT_EQ(stream::amended(stream::Census(), change).items, change.come.batch().item_names);
 }
 
 }  // namespace
