@@ -16,7 +16,7 @@ namespace {
 constexpr int kSuggestions = 5;
 constexpr std::size_t kLargestCart = 5;
 
-struct Trial {
+struct CartTrial {
   int hidden;
   Basket cart;
 };
@@ -44,9 +44,9 @@ std::vector<Basket> baskets_where(const std::string& condition) {
   return baskets;
 }
 
-std::vector<Trial> draw_trials(std::vector<Basket> baskets) {
+std::vector<CartTrial> draw_trials(std::vector<Basket> baskets) {
   std::mt19937_64 random(1);
-  std::vector<Trial> trials;
+  std::vector<CartTrial> trials;
   for (Basket& basket : baskets) {
     if (basket.size() < 2) continue;
     std::ranges::shuffle(basket, random);
@@ -56,9 +56,9 @@ std::vector<Trial> draw_trials(std::vector<Basket> baskets) {
   return trials;
 }
 
-double our_hits(const std::vector<Trial>& trials) {
+double our_hits(const std::vector<CartTrial>& trials) {
   std::string rows;
-  for (const Trial& trial : trials) rows += std::format("{}\t{{{:n}}}\n", trial.hidden, trial.cart);
+  for (const CartTrial& trial : trials) rows += std::format("{}\t{{{:n}}}\n", trial.hidden, trial.cart);
   database().execute("DROP TABLE IF EXISTS trials; CREATE TABLE trials (hidden text, cart int[])");
   database().copy_in("COPY trials FROM STDIN", rows);
   store("learnt", "SELECT itemsets.collect(position, number, utility) FROM numbered WHERE is_early");
@@ -71,13 +71,13 @@ double our_hits(const std::vector<Trial>& trials) {
 }
 
 // For a method with a setting, at the value that does best on these very trials.
-std::map<std::string, double> rivals_hits(const std::vector<Trial>& trials) {
+std::map<std::string, double> rivals_hits(const std::vector<CartTrial>& trials) {
   const auto item_count =
       static_cast<int>(database().execute("SELECT max(number) + 1 FROM numbered").integer());
   std::map<std::string, double> hits;
   for (const RivalMethod& method : train_rivals(baskets_where("is_early"), item_count)) {
     if (!method.add_scores) continue;
-    const auto is_hit = [&](const Trial& trial) {
+    const auto is_hit = [&](const CartTrial& trial) {
       return method.suggests(trial.hidden, trial.cart, item_count, kSuggestions);
     };
     hits[method.name] = std::max<double>(hits[method.name], std::ranges::count_if(trials, is_hit));
@@ -96,7 +96,7 @@ void judge_recommendations() {
   Table table("cart_judge", "The share of carts whose hidden item is among five suggestions", columns);
   for (const std::string data_set : {"online_retail", "fruithut", "retail"}) {
     split(data_set);
-    const std::vector<Trial> trials = draw_trials(baskets_where("NOT is_early"));
+    const std::vector<CartTrial> trials = draw_trials(baskets_where("NOT is_early"));
     const auto share = [&](double hits) {
       return std::format("{:.4f}", hits / static_cast<double>(trials.size()));
     };

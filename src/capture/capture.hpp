@@ -29,6 +29,7 @@ struct WorkerSlot {
   Oid database;
   Lane lane;
   bool has_work;
+  uint32 calls;              // counts how often it was woken
   int worker_pid;            // 0 while none runs
   TimestampTz launch_after;  // until then, one is starting or none could be started
   TimestampTz rest_until;
@@ -55,7 +56,7 @@ struct WorkerSlots {
       if (idle == nullptr && slot.worker_pid == 0 && slot.launch_after <= now && slot.rest_until <= now)
         idle = &slot;
     }
-    if (idle != nullptr) *idle = {database, lane, false, 0, 0, 0};
+    if (idle != nullptr) *idle = {database, lane, false, 0, 0, 0, 0};
     return idle;
   }
 };

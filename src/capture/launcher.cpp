@@ -73,6 +73,7 @@ void wake_worker(Lane lane) {
     WorkerSlot* slot = shared->slot_of(MyDatabaseId, lane, now);
     if (slot == nullptr) return nullptr;
     slot->has_work = true;
+    ++slot->calls;
     if (slot->worker_pid != 0 || now < slot->launch_after) return nullptr;
     slot->launch_after = now + start_timeout;
     return slot;

@@ -11,6 +11,8 @@ namespace {
 // add only jitter.
 constexpr uint64_t lines_per_carried_change = 100;
 
+constexpr Utility changes_in_hand = 2;
+
 template <class T>
 struct Stamped {
   uint64_t digest = 0;
@@ -99,8 +101,15 @@ std::optional<Answer> Answers::amended_top_k() {
   if (!reserve || !fits(reserve->answer.decimals)) return std::nullopt;
   const Census* totals = reserve->min_support > 1 ? &census() : nullptr;
   if (totals != nullptr && totals->decimals != reserve->answer.decimals) return std::nullopt;
-  std::optional<Answer> answer = amended(*reserve, *window_.change(), question_, totals);
-  if (answer) top_k_reserve_ = std::move(reserve);
+  const Utility old_floor = reserve->floor;
+  TopKReserve now = amended(std::move(*reserve), *window_.change(), question_.scope, totals);
+  // A reserve that is stored again should serve the reads until the next refresh.
+  const Utility margin = purpose_ == Purpose::to_store ? changes_in_hand * (now.floor - old_floor) : 0;
+  std::optional<Answer> answer = proven_top_k(now, question_, margin);
+  is_amended_ = answer.has_value();
+  if (answer) top_k_reserve_ = std::move(now);
+  // What a miner keeps pays only if it sees every change.
+  if (answer && purpose_ == Purpose::to_store) kept_->miner.forget();
   return answer;
 }
 
@@ -127,7 +136,7 @@ Answer Answers::mined_top_k() {
 }
 
 const Answer& Answers::top_k() {
-  if (!top_k_ && purpose_ == Purpose::to_show) top_k_ = amended_top_k();
+  if (!top_k_) top_k_ = amended_top_k();
   return top_k_ ? *top_k_ : top_k_.emplace(mined_top_k());
 }
 
@@ -146,24 +155,21 @@ Vector<Answers::Split> Answers::splits() {
     }
   };
 
-  Vector<Split> splits;
-  if (top_k_reserve_ && purpose_ == Purpose::to_show) {
-    if (auto earlier = stored<Vector<Split>>(Reserve::splits)) {
-      std::map<Vector<ItemId>, Split*> split_of;
-      for (auto [itemset, split] : std::views::zip(top_k_reserve_->answer.itemsets, *earlier))
-        split_of.emplace(itemset.items, &split);
-      for (const Itemset& itemset : answer.itemsets) {
-        Split& split = splits.emplace_back(std::move(*split_of.at(itemset.items)));
-        add(split, itemset, window_.change()->gone, -1);
-        add(split, itemset, window_.change()->come, 1);
-      }
-      return splits;
-    }
-  }
+  // A reserve's are stored whole, in its order.
   const bool for_reserve = top_k_reserve_ && purpose_ == Purpose::to_store;
-  for (const Itemset& itemset : (for_reserve ? top_k_reserve_->answer : answer).itemsets)
-    add(splits.emplace_back(), itemset, window_.inspector(), 1);
-  if (for_reserve) splits_ = splits;
+  std::optional<Vector<Split>> earlier = is_amended_ ? stored<Vector<Split>>(Reserve::splits) : std::nullopt;
+  const Vector<Itemset>& listed = (earlier || for_reserve ? top_k_reserve_->answer : answer).itemsets;
+  const bool amends = earlier && earlier->size() == listed.size();
+  Vector<Split> all = amends ? std::move(*earlier) : Vector<Split>(listed.size());
+  std::map<Vector<ItemId>, const Split*> split_of;
+  for (auto [itemset, split] : std::views::zip(listed, all)) {
+    if (amends) add(split, itemset, window_.change()->gone, -1);
+    add(split, itemset, amends ? window_.change()->come : window_.inspector(), 1);
+    split_of.emplace(itemset.items, &split);
+  }
+  Vector<Split> splits;
+  for (const Itemset& itemset : answer.itemsets) splits.push_back(*split_of.at(itemset.items));
+  if (for_reserve) splits_ = std::move(all);
   return splits;
 }
 

@@ -9,8 +9,8 @@ namespace itemsets::stream {
 class Answers {
  public:
   enum class Purpose : uint8_t {
-    to_show,   // amended from the stored reserves where they suffice
-    to_store,  // mined, with new reserves
+    to_show,
+    to_store,  // with reserves
   };
 
   struct Windows {
@@ -87,6 +87,7 @@ class Answers {
   std::optional<Census> census_;
   std::optional<Answer> top_k_;
   std::optional<TopKReserve> top_k_reserve_;  // that the top-k was taken from
+  bool is_amended_ = false;                   // whether that follows from the stored one
   std::optional<Vector<Split>> splits_;       // of that reserve
   std::optional<Estimate> statistics_;
   std::optional<EventReserve> event_reserve_;

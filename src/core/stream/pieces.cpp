@@ -47,7 +47,8 @@ Pieces compared_with(PieceSpan pieces, PieceSpan others, bool shared) {
 
 void PieceKeeper::add(const Batch& baskets, uint64_t batch, size_t place, Pieces& pieces) {
   if (baskets.basket_count() == 0) return;
-  auto bytes = std::make_shared<const Bytes>(packs_ ? packed(baskets) : encode(baskets));
+  auto bytes =
+      std::allocate_shared<Bytes>(CountingAllocator<Bytes>(), packs_ ? packed(baskets) : encode(baskets));
   const uint64_t id = hash_of(batch, Value(*bytes).fingerprint());
   pieces.push_back({batch, id, baskets.line_count(), digest_of(baskets), baskets.decimals,
                     key_outline(baskets.keys), place});
@@ -95,7 +96,7 @@ const Bytes& PieceKeeper::bytes_of(const Piece& piece) {
   if (const auto found = bytes_.find(piece.id); found != bytes_.end()) return *found->second;
   std::optional<Bytes> stored = store_->find<Bytes>({Shelf::pieces, piece.id, group_});
   if (!stored) throw PieceIsGone{};
-  return *(bytes_[piece.id] = std::make_shared<const Bytes>(std::move(*stored)));
+  return *(bytes_[piece.id] = std::allocate_shared<Bytes>(CountingAllocator<Bytes>(), std::move(*stored)));
 }
 
 Value PieceKeeper::value_of(PieceSpan pieces) {

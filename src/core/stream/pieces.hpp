@@ -70,7 +70,7 @@ class PieceKeeper {
   uint64_t group_;
   bool packs_;
   PieceBytes bytes_;
-  std::set<uint64_t> made_;
+  Set<uint64_t> made_;
 };
 
 }  // namespace itemsets::stream

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "core/baskets/wire.hpp"
+#include "core/runtime/error.hpp"
 
 namespace itemsets::stream {
 
@@ -82,9 +83,15 @@ Bytes to_record(const T& value) {
 template <class T>
 T from_record(ByteSpan bytes) {
   Reader in(bytes);
-  require_intact(in.byte() == record_version, "a stream's record is of an unknown version");
   T value{};
-  take(in, value);
+  try {
+    require_intact(in.byte() == record_version, "its version is unknown");
+    take(in, value);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::damaged_value) throw;
+    throw Error(error.kind(), "a stream's stored record is damaged, or of a later release",
+                "Call itemsets.rebuild.");
+  }
   return value;
 }
 

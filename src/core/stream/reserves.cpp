@@ -154,25 +154,28 @@ void cut_to_goal(Vector<Itemset>& itemsets, const Goal& goal) {
   itemsets.resize(count);
 }
 
-std::optional<Answer> amended(const TopKReserve& reserve, Change& change, const Question& question,
-                              const Census* census) {
-  const Batch gone = without_items(change.gone.batch(), question.scope.excluding);
-  const Batch come = without_items(change.come.batch(), question.scope.excluding);
-  const uint32_t max_size = question.scope.max_size;
-  Answer answer = reserve.answer;
+TopKReserve amended(TopKReserve reserve, Change& change, const Scope& scope, const Census* census) {
+  const Batch gone = without_items(change.gone.batch(), scope.excluding);
+  const Batch come = without_items(change.come.batch(), scope.excluding);
+  Answer& answer = reserve.answer;
   add(answer, change.gone, gone, -1);
   add(answer, change.come, come, 1);
-  const Goal goal = question.goal_for(answer.decimals, answer.basket_count);
-  if (goal.k == 0 || goal.min_support < reserve.min_support) return std::nullopt;
 
   // An itemset that was left out earned too little, or was in too few baskets and may now be in enough.
   __int128 others = reserve.floor;
   if (reserve.min_support > 1)
-    others =
-        std::max(others, __int128{most_utility_in_one(come, *census, max_size)} * (reserve.min_support - 1));
-  others += most_utility(come, unit_of(come, answer.decimals), max_size);
-  others += most_utility(gone, -unit_of(gone, answer.decimals), max_size);
+    others = std::max(
+        others, __int128{most_utility_in_one(come, *census, scope.max_size)} * (reserve.min_support - 1));
+  others += most_utility(come, unit_of(come, answer.decimals), scope.max_size);
+  others += most_utility(gone, -unit_of(gone, answer.decimals), scope.max_size);
+  reserve.floor = static_cast<Utility>(std::min<__int128>(others, turnover_limit));
+  return reserve;
+}
 
+std::optional<Answer> proven_top_k(const TopKReserve& reserve, const Question& question, Utility margin) {
+  Answer answer = reserve.answer;
+  const Goal goal = question.goal_for(answer.decimals, answer.basket_count);
+  if (goal.k == 0 || goal.min_support < reserve.min_support) return std::nullopt;
   std::erase_if(answer.itemsets, [&](const Itemset& itemset) {
     return itemset.utility < goal.min_utility || itemset.support < goal.min_support;
   });
@@ -180,7 +183,7 @@ std::optional<Answer> amended(const TopKReserve& reserve, Change& change, const 
   cut_to_goal(answer.itemsets, goal);
   const Utility threshold =
       answer.itemsets.size() < goal.k ? goal.min_utility : answer.itemsets.back().utility;
-  return others < threshold ? std::optional(std::move(answer)) : std::nullopt;
+  return reserve.floor + margin < threshold ? std::optional(std::move(answer)) : std::nullopt;
 }
 
 std::optional<EventReserve> event_reserve(Answer closed, const closed::Listing& listing, Inspector& window) {

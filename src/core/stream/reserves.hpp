@@ -48,10 +48,12 @@ struct TopKReserve {
 // The first k of a longer list in result order, with their ties if the goal asks for them.
 void cut_to_goal(Vector<Itemset>& itemsets, const Goal& goal);
 
-// The top-k after the change, or nothing if the reserve cannot prove it. The census is that of the window
-// after it, and needed only if the reserve has a min_support.
-std::optional<Answer> amended(const TopKReserve& reserve, Change& change, const Question& question,
-                              const Census* census);
+// Its itemsets keep their order. The census is that of the window after the change, and needed only if the
+// reserve has a min_support.
+TopKReserve amended(TopKReserve reserve, Change& change, const Scope& scope, const Census* census);
+
+// The top-k, if the reserve proves it even with its floor higher by `margin`.
+std::optional<Answer> proven_top_k(const TopKReserve& reserve, const Question& question, Utility margin);
 
 // Itemsets of high support, and every subset of each.
 struct EventReserve {

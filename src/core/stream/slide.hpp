@@ -128,7 +128,7 @@ class Slide {
   Tallies tallies_;
   std::optional<KeptWindow> was_current_;
   Timeline timeline_;
-  std::map<uint64_t, Group> groups_;
+  Map<uint64_t, Group> groups_;
   size_t first_tracked_ = 0;   // the batches from here on are stored
   size_t first_followed_ = 0;  // and changes from here on reach the past windows
   Vector<uint8_t> is_read_;    // by place

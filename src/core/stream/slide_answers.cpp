@@ -9,8 +9,8 @@ namespace itemsets::stream {
 // One part of one window's answers.
 struct Slide::Sheet {
   const Part* part;
-  size_t place;                         // of the last batch that it is about
-  std::map<uint64_t, uint64_t> stored;  // the digest of each group's answer, until that group is seen to
+  size_t place;                    // of the last batch that it is about
+  Map<uint64_t, uint64_t> stored;  // the digest of each group's answer, until that group is seen to
   bool is_blank = false;
 
   bool compares() const { return part->compares; }

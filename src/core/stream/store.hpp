@@ -9,6 +9,12 @@
 
 namespace itemsets::stream {
 
+// For what grows with the number of groups, and so counts against the memory limit.
+template <class Key, class Mapped>
+using Map = std::map<Key, Mapped, std::less<>, CountingAllocator<std::pair<const Key, Mapped>>>;
+template <class Key>
+using Set = std::set<Key, std::less<>, CountingAllocator<Key>>;
+
 // The numbers are stored. Those below `state` are history, which is dumped; the others can be derived.
 enum class Shelf : uint8_t {
   windows = 0,
@@ -66,13 +72,13 @@ class Draft final : public Store {
 
   const Store& base() const { return base_; }
   // To be saved in this order.
-  const std::set<std::pair<Shelf, uint64_t>>& cleared() const { return cleared_; }
-  const std::map<Address, std::optional<Bytes>>& changes() const { return changes_; }
+  const Set<std::pair<Shelf, uint64_t>>& cleared() const { return cleared_; }
+  const Map<Address, std::optional<Bytes>>& changes() const { return changes_; }
 
  private:
   const Store& base_;
-  std::set<std::pair<Shelf, uint64_t>> cleared_;
-  std::map<Address, std::optional<Bytes>> changes_;
+  Set<std::pair<Shelf, uint64_t>> cleared_;
+  Map<Address, std::optional<Bytes>> changes_;
 };
 
 }  // namespace itemsets::stream

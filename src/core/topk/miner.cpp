@@ -65,9 +65,7 @@ void Miner::load(const Value& value, Scope scope) {
   state_ = std::move(state);
 }
 
-size_t Miner::lines_shared_with(const Value& value, const Scope& scope) const {
-  return state_ && state_->scope == scope ? state_->window.lines_shared_with(value) : 0;
-}
+void Miner::forget() { state_.reset(); }
 
 Count Miner::basket_count() const { return state_->window.basket_count(); }
 

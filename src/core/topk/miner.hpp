@@ -17,7 +17,8 @@ class Miner {
 
   // The value has a segment at least, and need not outlive the call.
   void load(const Value& value, Scope scope);
-  size_t lines_shared_with(const Value& value, const Scope& scope) const;
+  // Frees what it keeps.
+  void forget();
 
   // Both are about the value last loaded, less the lines that its scope excludes.
   Count basket_count() const;

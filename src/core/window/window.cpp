@@ -52,15 +52,6 @@ Window::Change Window::slide_to(const Value& value) {
   return change;
 }
 
-size_t Window::lines_shared_with(const Value& value) const {
-  HashMap<uint64_t, bool> wanted(value.segments().size());
-  for (const Segment& segment : value.segments()) wanted[segment.fingerprint] = true;
-  wanted[value.fingerprint()] = true;
-  size_t lines = 0;
-  for (const auto& batch : batches_) lines += wanted.count(batch->fingerprint) * batch->line_count();
-  return lines;
-}
-
 Utility Window::total_utility() const {
   return std::transform_reduce(sums_.begin(), sums_.end(), Utility{0}, std::plus(),
                                [](const ItemSums& sums) { return sums.utility; });

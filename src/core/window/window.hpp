@@ -59,9 +59,6 @@ class Window {
   void open_lists(std::span<const Rank> ranks) { lists_.open(ranks, batches_); }
   void sign_baskets() { sign(batches_); }
 
-  // The lines of the value that need no decoding.
-  size_t lines_shared_with(const Value& value) const;
-
   const Options& options() const { return options_; }
   const WindowBatches& batches() const { return batches_; }
   // By rank. An item that has left keeps its rank, with no support, until the next reordering.

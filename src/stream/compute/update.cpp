@@ -85,7 +85,6 @@ bool Update::read(const Store& store, Basis basis) {
   const SourceState before = call([&] { return source_state(stream_); });
   const bool is_refresh = request_.purpose == Answers::Purpose::to_store;
   std::optional<State> state = store.find<State>({Shelf::state});
-  version_ = state ? state->version : 0;
   TimestampTz clock = GetCurrentTransactionStartTimestamp();
   // A transaction that began long ago must not move the stored window back.
   if (is_refresh && is_trusted(state, before)) clock = std::max(clock, state->valid_from);
@@ -93,7 +92,6 @@ bool Update::read(const Store& store, Basis basis) {
   TableSource source(stream_, before, clock);
   std::optional<Names> changed;
   if (basis == Basis::stored_lines && is_trusted(state, before)) changed = source.find_changes();
-  changed_baskets_ = changed.transform(&Names::size);
   slide_.reset();
   slide_.emplace(Slide::Stream{stream_.id, batching_, question_, source.has_groups(), kept_}, request_,
                  source, std::move(state), std::move(changed), draft_.emplace(store));

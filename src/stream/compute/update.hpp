@@ -55,10 +55,6 @@ class Update {
 
   Slide& slide() { return *slide_; }
   Draft& draft() { return *draft_; }
-  // Nothing if everything was read.
-  std::optional<size_t> changed_baskets() const { return changed_baskets_; }
-  // Whether the store is still the one that this was computed from.
-  bool is_based_on(const TableStore& store) const { return store.version() == version_; }
 
  private:
   bool read(const Store& store, Basis basis);
@@ -70,9 +66,7 @@ class Update {
   Question question_;
   TimestampTz started_;
   TimestampTz seen_at_;  // the snapshot is no older
-  uint64_t version_ = 0;
   std::optional<uint64_t> fingerprint_;
-  std::optional<size_t> changed_baskets_;
   Vector<int64> writers_;  // those in the log that the snapshot saw
   std::optional<Draft> draft_;
   std::optional<Slide> slide_;

@@ -20,7 +20,7 @@ bool is_visible(const Stream& stream) {
   const auto may_read = [&](Oid view) {
     bool is_missing = false;
     return OidIsValid(view) &&
-           (pg_class_aclmask_ext(view, role, ACL_SELECT, ACLMASK_ANY, &is_missing) != 0 ||
+           (pg_class_aclcheck_ext(view, role, ACL_SELECT, &is_missing) == ACLCHECK_OK ||
             pg_attribute_aclcheck_all(view, role, ACL_SELECT, ACLMASK_ANY) == ACLCHECK_OK);
   };
   return stream.is_owned_by(role) || std::ranges::any_of(views_of(stream).ids, may_read) ||

@@ -103,6 +103,7 @@ class RowWriter {
         rows_(rows),
         row_(MakeSingleTupleTableSlot(CreateTupleDescCopy(RelationGetDescr(anchor)), &TTSOpsVirtual)),
         memory_(AllocSetContextCreate(CurrentMemoryContext, "itemsets row", ALLOCSET_DEFAULT_SIZES)) {
+    itemset_memory_ = AllocSetContextCreate(CurrentMemoryContext, "itemsets set", ALLOCSET_DEFAULT_SIZES);
     ExecStoreAllNullTuple(row_);
     for (int at = 0; at < leading_count; ++at)
       add_column(anchor, leading_columns[at].name, ShownTypes{}.leading()[at]);
@@ -145,14 +146,22 @@ class RowWriter {
     row_->tts_isnull[list_nth_int(places_, column)] = datum.isnull;
   }
 
+  // Each item of a set has a row in `_top_k_items`, and a long set would take long to spell each time.
   Datum itemset_datum(std::string_view items) {
+    if (last_itemset_ != 0 && items == last_items_) return last_itemset_;
+    MemoryContextReset(itemset_memory_);
+    MemoryContext caller = MemoryContextSwitchTo(itemset_memory_);
+    last_items_ = {static_cast<char*>(memcpy(palloc(items.size()), items.data(), items.size())),
+                   items.size()};
     auto* elements = static_cast<Datum*>(palloc((items.size() + 1) * sizeof(Datum)));
     int count = 0;
     for (const auto item : items | std::views::split(item_separator))
       elements[count++] = pg::text_datum(std::string_view(item));
     if (items.empty()) elements[count++] = pg::text_datum("");
     const ArrayType* array = construct_array(elements, count, TEXTOID, -1, false, TYPALIGN_INT);
-    return CStringGetTextDatum(OutputFunctionCall(&array_output_, PointerGetDatum(array)));
+    last_itemset_ = CStringGetTextDatum(OutputFunctionCall(&array_output_, PointerGetDatum(array)));
+    MemoryContextSwitchTo(caller);
+    return last_itemset_;
   }
 
   static Datum label_datum(std::string_view items) {
@@ -186,6 +195,9 @@ class RowWriter {
   MemoryContext memory_;
   List* places_ = NIL;
   FmgrInfo array_output_;
+  MemoryContext itemset_memory_;
+  std::string_view last_items_;
+  Datum last_itemset_ = 0;
 };
 
 struct Scan {

@@ -125,7 +125,6 @@ void Turn::refresh() {
     as_owner(*stream_, [&] { update.emplace(*stream_, request_, store_, Update::Basis::stored_lines); });
   });
   if (!update) return;
-  round_.changed_baskets += update->changed_baskets().value_or(0);
   watch_->mining([&] {
     bool is_wanted = false;
     in_transaction(

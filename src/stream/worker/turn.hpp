@@ -11,7 +11,6 @@ namespace itemsets::stream {
 // What the turns of one round have found.
 struct Round {
   capture::Lane lane;
-  size_t changed_baskets = 0;
   std::optional<TimestampTz>
       due_again;  // when a stream should have another turn, whether or not anything is sold
 };

@@ -25,9 +25,9 @@ using capture::WorkerSlots;
 constexpr int64 rest_factor = 19;
 constexpr int64 shortest_rest = USECS_PER_SEC / 5;
 constexpr int64 longest_rest = USECS_PER_MINUTE;
-// A shop that sells no more than this in a round leaves the server time to spare, and gets fresher answers.
-constexpr size_t few_baskets = 200;
-constexpr int64 rest_after_few = 3 * USECS_PER_SEC / 2;
+// A shop with fewer commits a second leaves the server time to spare, and gets fresher answers.
+constexpr uint32 rush = 200;
+constexpr int64 rest_without_rush = 3 * USECS_PER_SEC / 2;
 // The next sale should find the miners as they are.
 constexpr int64 longest_idle = 10 * USECS_PER_SEC;
 constexpr long poll_milliseconds = 100;
@@ -46,11 +46,12 @@ bool wait_until(const IsOver& is_over) {
   return true;
 }
 
-Round take_turns(capture::Lane lane) {
+// Returns when a stream is due again.
+std::optional<TimestampTz> take_turns(capture::Lane lane) {
   MemoryContext outer = CurrentMemoryContext;
   MemoryContext memory = AllocSetContextCreate(outer, "itemsets turn", ALLOCSET_DEFAULT_SIZES);
   MemoryContextSwitchTo(memory);
-  Round round = {lane, 0, {}};
+  Round round = {lane, {}};
   pg::guard([&] {
     const List* found = NIL;
     in_transaction([&] { found = pg::call(&all_anchors); });
@@ -63,7 +64,7 @@ Round take_turns(capture::Lane lane) {
   MemoryContextDelete(memory);
   pgstat_report_stat(false);
   pgstat_report_activity(STATE_IDLE, nullptr);
-  return round;
+  return round.due_again;
 }
 
 void connect_to(Oid database) {
@@ -90,14 +91,29 @@ bool release(WorkerSlot* slot) {
   return slot->has_work;
 }
 
+// False if it has to leave.
+bool wait_out_rush(WorkerSlots* slots, WorkerSlot* slot) {
+  uint32 calls = slots->locked([&] { return slot->calls; });
+  TimestampTz counted_at = GetCurrentTimestamp();
+  return wait_until([&] {
+    const TimestampTz now = GetCurrentTimestamp();
+    if (now >= slot->rest_until) return true;
+    if (now - counted_at < poll_milliseconds * 1000) return false;
+    const uint32 earlier = std::exchange(calls, slots->locked([&] { return slot->calls; }));
+    return (calls - earlier) * USECS_PER_SEC < rush * (now - std::exchange(counted_at, now));
+  });
+}
+
 void work(WorkerSlots* slots, WorkerSlot* slot) {
   const capture::Lane lane = slot->lane;
   std::optional<TimestampTz> due_again = 0;
   const auto is_due = [&] { return due_again && *due_again <= GetCurrentTimestamp(); };
-  for (TimestampTz rested = slot->rest_until; wait_until([&] { return GetCurrentTimestamp() >= rested; });) {
-    const auto has_work = [&] { return is_due() || slots->locked([&] { return slot->has_work; }); };
+  const auto has_work = [&] { return is_due() || slots->locked([&] { return slot->has_work; }); };
+  for (TimestampTz rested = 0; wait_until([&] { return GetCurrentTimestamp() >= rested; });) {
     const TimestampTz idle_until = std::max(GetCurrentTimestamp() + longest_idle, due_again.value_or(0));
-    if (!wait_until([&] { return has_work() || GetCurrentTimestamp() > idle_until; })) return;
+    if (!wait_until([&] { return has_work() || GetCurrentTimestamp() > idle_until; }) ||
+        !wait_out_rush(slots, slot))
+      return;
     // Taking the work and giving up the slot are one step, or a commit between them would go unnoticed.
     const bool must_work = is_due();
     if (!slots->locked([&] { return std::exchange(slot->has_work, false) || must_work || release(slot); }))
@@ -105,16 +121,15 @@ void work(WorkerSlots* slots, WorkerSlot* slot) {
 
     const TimestampTz start = GetCurrentTimestamp();
     const std::clock_t processor_start = std::clock();
-    const Round round = take_turns(lane);
+    due_again = take_turns(lane);
     if (!slots->is_shared) return;
     const TimestampTz end = GetCurrentTimestamp();
     // With threads, it uses the processors for longer than it runs.
     const int64 worked =
         std::max<int64>(end - start, (std::clock() - processor_start) * USECS_PER_SEC / CLOCKS_PER_SEC);
-    const int64 longest = round.changed_baskets <= few_baskets ? rest_after_few : longest_rest;
-    rested = end + std::clamp(rest_factor * worked, shortest_rest, longest);
-    slots->locked([&] { return slot->rest_until = rested; });
-    due_again = round.due_again;
+    const int64 rest = std::clamp(rest_factor * worked, shortest_rest, longest_rest);
+    rested = end + std::min(rest, std::max(rest_without_rush, end - start));
+    slots->locked([&] { return slot->rest_until = std::max(slot->rest_until, end + rest); });
   }
 }
 
