@@ -66,9 +66,20 @@ void use_time_zone(const Definition& definition) {
   use_setting("DateStyle", psprintf("ISO, %s", definition.text(arg::date_order)));
 }
 
-void use_locale(const Definition& definition) {
-  for (const Argument setting : arguments(arg::default_text_search_config))
-    use_setting(info_of(setting).name, definition.text(setting));
+void use_locale(const Definition& definition, bool is_needed) {
+  for (const Argument setting : arguments(arg::default_text_search_config)) {
+    const char* name = info_of(setting).name;
+    const char* value = definition.text(setting);
+    if (strcmp(GetConfigOption(name, false, false), value) == 0) continue;
+    if (set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, DEBUG5, false) ==
+            0 &&
+        is_needed)
+      ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+              errmsg("the stream was made with %s \"%s\", which this server lacks", name, value),
+              errhint("Provide it, or give the stream's foreign table another: ALTER FOREIGN TABLE ... "
+                      "OPTIONS (SET %s '...').",
+                      name));
+  }
 }
 
 const char* search_path_of(const Definition& definition, Oid schema) {

@@ -25,7 +25,8 @@ void return_to(const Caller& caller);
 // These last until then.
 void use_setting(const char* name, const char* value);
 void use_time_zone(const Definition& definition);
-void use_locale(const Definition& definition);
+// A setting that this server lacks is passed over, unless it is needed.
+void use_locale(const Definition& definition, bool is_needed);
 
 // The path for the user's expressions and functions. No SQL of ours is parsed under it.
 const char* search_path_of(const Definition& definition, Oid schema);

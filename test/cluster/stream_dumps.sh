@@ -191,4 +191,34 @@ case_a_schema_replayed_for_a_new_tenant() {
   expect_whole_copy "$PGDATABASE"
 }
 
+case_restoring_one_schema_leaves_the_others_history() {
+  run 'CREATE SCHEMA north' 'CREATE TABLE north.sales (LIKE sales)' \
+    "SELECT itemsets.create_stream('north.best', 'north.sales', 'receipt', 'sku', 'pence', 'day', window_size => 1)" \
+    "INSERT INTO north.sales VALUES (1, 1, 'ink', 5, 1), (2, 2, 'pen', 7, 2)" "SELECT itemsets.refresh('north.best')" \
+    'DELETE FROM north.sales WHERE day = 1'
+  follow best
+  run "INSERT INTO sales (receipt, sku, pence, day) VALUES (0, 'ink', 1, 0)"
+  refresh best
+  pg_dump --format=custom --schema=north --extension=pg_itemsets --no-comments --file="$dump"
+  trade_and_purge
+  past=$(past_windows)
+  run 'DROP SCHEMA north CASCADE'
+  as postgres pg_restore --dbname="$PGDATABASE" --exit-on-error "$dump"
+  expect_past
+  expect 'ink pen' "SELECT string_agg(label, ' ' ORDER BY window_start) FROM north.best_top_k_history"
+}
+
+case_sales_that_are_loaded_bit_by_bit_after_their_history() {
+  open_shop
+  run "SELECT itemsets.alter_stream('best', refresh => 'background')"
+  extended_database copy
+  pg_dump --schema-only --format=custom | restore_as_owner copy
+  pg_dump --data-only --format=custom --exclude-table-data=sales | restore_as_owner copy
+  sql -c 'COPY (SELECT * FROM sales WHERE day = 6) TO STDOUT' | within copy sql -c 'COPY sales FROM STDIN'
+  within copy await "SELECT last_error LIKE 'the source ends before%' FROM itemsets.streams"
+  sql -c 'COPY (SELECT * FROM sales WHERE day > 6) TO STDOUT' | within copy sql -c 'COPY sales FROM STDIN'
+  within copy await 'SELECT pending_baskets = 0 AND last_error IS NULL FROM itemsets.streams'
+  within copy expect_past
+}
+
 run_cases

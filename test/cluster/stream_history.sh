@@ -71,4 +71,16 @@ case_a_definition_that_cannot_show_the_history_is_refused() {
   expect_best 'jam + scone|14'
 }
 
+case_the_last_stored_window_survives_too() {
+  run "SELECT itemsets.create_stream('best', 'sales', 'receipt', 'sku', 'pence', 'day', window_size => 1, k => 1,
+                                     refresh => 'manual')" "$(sale 1 1)"
+  local day=1 change
+  for change in "rebuild('best')" "alter_stream('best', utility => 'pence + 0')"; do
+    refresh best
+    ((++day))
+    run "$(sale 0 "$day")" "DELETE FROM sales WHERE day < $day" "SELECT itemsets.$change"
+    expect "$day" 'SELECT count(*) FROM best_top_k_history'
+  done
+}
+
 run_cases

@@ -143,4 +143,64 @@ mkdir -m 755 "$SANDBOX/locales"
 LOCPATH=$SANDBOX/locales:/usr/lib/locale server_control main restart
 sql -c "CREATE COLLATION IF NOT EXISTS pg_catalog.\"de_DE\" (locale = 'de_DE.UTF-8')"
 
+# behind STATEMENTS COMMAND...: runs the command while a transaction that has run those is about to commit.
+behind() {
+  run BEGIN "$1" "DO 'BEGIN WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted) LOOP PERFORM pg_sleep(0.01); END LOOP; END'" COMMIT &
+  local ahead=$!
+  await "SELECT count(*) > 0 FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND locktype = 'relation'"
+  await "SELECT count(*) = 1 FROM pg_stat_activity WHERE query LIKE 'DO %' AND state = 'active'"
+  "${@:2}"
+  wait "$ahead"
+}
+
+case_a_read_that_waits_for_a_rewrite() {
+  follow best
+  sell 1 1
+  refresh best
+  behind 'ALTER TABLE sales ADD note float DEFAULT random()' expect_best 'bun + tea|350'
+}
+
+case_a_refresh_that_waits_for_a_reloaded_partition() {
+  run 'DROP TABLE sales' 'CREATE TABLE sales (receipt int, sku text, pence int, day int) PARTITION BY LIST (day)' \
+    'CREATE TABLE first PARTITION OF sales FOR VALUES IN (1)' 'CREATE TABLE rest PARTITION OF sales DEFAULT' \
+    "$(sale 1 1)" "$(sale 2 2)" "$(sale 3 3)"
+  follow best
+  refresh best
+  sell 4 3
+  behind "TRUNCATE first; $(sale 1 1)" refresh best
+  # Had it seen the partition empty, it would have sealed the windows that hold it.
+  sell 5 1
+  expect '700 1050 1750' "SELECT string_agg(utility::text, ' ' ORDER BY window_end) FROM best_top_k_history"
+}
+
+case_an_equality_that_a_view_cannot_spell_is_refused() {
+  run "CREATE FUNCTION same(text, text) RETURNS boolean IMMUTABLE RETURN lower(\$1) = lower(\$2)" \
+    'CREATE DOMAIN word AS text' 'CREATE FUNCTION same(word, word) RETURNS boolean IMMUTABLE RETURN same($1::text, $2::text)' \
+    'CREATE OPERATOR = (LEFTARG = word, RIGHTARG = word, FUNCTION = same)' 'ALTER TABLE sales ALTER sku TYPE word'
+  local create="SELECT itemsets.create_stream('best', 'sales', 'receipt', 'sku', 'pence', 'day', filter =>" filter
+  for filter in "sku IS DISTINCT FROM 'BUN'::word" "NULLIF(sku, 'BUN'::word) IS NULL" "CASE sku WHEN 'TEA'::word THEN true END"; do
+    refused 22023 "$create \$\$$filter\$\$)"
+  done
+  run "$create \$\$sku = 'TEA'::word\$\$)" "$(sale 1 1)"
+  expect_best 'tea|250'
+}
+
+case_a_renamed_column_of_a_whole_row() {
+  run "SELECT itemsets.create_stream('best', 'sales', 'receipt', \$\$coalesce(to_jsonb(sales.*)->>'sku', 'none')\$\$,
+                                     'pence', 'day', k => 1, refresh => 'manual')" "$(sale 1 1)"
+  refresh best
+  run 'ALTER TABLE sales RENAME sku TO code'
+  expect_best 'none|350'
+}
+
+case_the_extensions_schema_keeps_its_name() { as postgres refused 0A000 'ALTER SCHEMA itemsets RENAME TO other'; }
+
+case_a_locale_that_the_server_lacks_matters_only_where_it_is_used() {
+  run "SELECT itemsets.create_stream('best', 'sales', 'receipt', 'day::text', 'pence', 'day')" "$(sale 1 1)" \
+    "ALTER FOREIGN TABLE _best_stream OPTIONS (SET lc_monetary 'nowhere')"
+  expect_best '1|350'
+  run "SELECT itemsets.alter_stream('best', item => 'day::money::text')"
+  refused 55000 'TABLE best_top_k'
+}
+
 run_cases

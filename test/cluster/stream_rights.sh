@@ -224,4 +224,23 @@ case_another_table_access_method() {
     'ALTER DATABASE other SET default_table_access_method = pile' 'SET default_table_access_method = pile'
 }
 
+case_stream_baskets_runs_nothing_as_its_caller() {
+  run "CREATE FUNCTION who() RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS
+       'BEGIN IF current_user <> ''keeper'' THEN RAISE ''runs as %'', current_user; END IF; RETURN true; END'" \
+    'CREATE VIEW sold AS SELECT * FROM sales WHERE who()' "$(sale 1 1)" \
+    "SELECT itemsets.create_stream('best', 'sold', 'receipt', 'sku', 'pence', 'day', basket_columns => '{sales.receipt}')"
+  as postgres expect 2 "SELECT count(*) FROM itemsets.lines(itemsets.stream_baskets('best'))"
+  as stranger refused 42501 "SELECT itemsets.stream_baskets('best')"
+}
+
+case_the_list_of_streams_survives_their_dropping() {
+  for _ in {1..40}; do
+    echo "SELECT itemsets.create_stream('brief', 'sales', 'receipt', 'sku', order_by => 'day', refresh => 'manual');"
+    echo "SELECT itemsets.drop_stream('brief');"
+  done | sql >/dev/null &
+  local churning=$!
+  for _ in {1..1500}; do echo 'SELECT name, views FROM itemsets.streams;'; done | as stranger sql | diff /dev/null -
+  wait "$churning"
+}
+
 run_cases

@@ -72,4 +72,39 @@ case_a_sale_waits_for_no_reader_or_refresh() {
   expect_best 'bun + tea|1750'
 }
 
+follow_slowly() {
+  run "CREATE FUNCTION slowly(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS
+       'BEGIN PERFORM pg_sleep(current_setting(''shop.delay'')::int); RETURN n; END'" \
+    "SELECT itemsets.create_stream('best', 'sales', 'receipt', 'sku', 'slowly(pence)', 'day', refresh => '$1')"
+}
+
+await_sleeper() { as postgres await "SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND $1"; }
+
+case_a_sale_waits_for_no_reindex_behind_the_worker() {
+  as postgres run "ALTER DATABASE $PGDATABASE SET shop.delay = 100"
+  sell 1 1
+  follow_slowly background
+  await_sleeper "application_name LIKE '%slow streams'"
+  with_setting lock_timeout=5s run 'REINDEX TABLE sales' "$(sale 2 1)"
+}
+
+case_a_sale_waits_for_no_change_to_a_suspended_stream() {
+  run "$(sale 1 1)" "$(sale 2 2)"
+  follow_slowly manual
+  with_setting shop.delay=0 run "SELECT itemsets.refresh('best')" "SELECT itemsets.suspend('best')"
+  with_setting shop.delay=100 attempt "SELECT itemsets.alter_stream('best', utility => 'pence')" >/dev/null &
+  await_sleeper true
+  with_setting lock_timeout=5s sell 3 2
+}
+
+case_streams_of_one_name_on_a_table_and_its_partition() {
+  run 'DROP TABLE sales' 'CREATE TABLE sales (receipt int, sku text, pence int, day int) PARTITION BY LIST (day)' \
+    'CREATE TABLE rest PARTITION OF sales DEFAULT' 'CREATE SCHEMA north' \
+    "SELECT itemsets.create_stream('north.best', 'rest', 'receipt', 'sku', 'pence', 'day', min_size => 2)"
+  follow best
+  sell 1 1
+  expect_best 'bun + tea|350'
+  expect_best 'bun + tea|350' north.best
+}
+
 run_cases

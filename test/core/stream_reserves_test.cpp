@@ -40,7 +40,8 @@ TEST(StreamReserves, AnAmendedTopKIsRightOrRefused) {
     stream::TopKReserve reserve{miner.search(wider), wider.min_utility - 1, wider.min_support};
     if (reserve.answer.itemsets.size() == wider.k) reserve.floor = reserve.answer.itemsets.back().utility;
     const stream::Census census = stream::amended(stream::census_of(batch_of(trial.before)), trial.change);
-    if (const std::optional<Answer> answer = stream::amended(reserve, trial.change, question, &census)) {
+    reserve = stream::amended(std::move(reserve), trial.change, question.scope, &census);
+    if (const std::optional<Answer> answer = stream::proven_top_k(reserve, question, 0)) {
       ASSERT_EQ(found_in(*answer), by_brute_force(trial.after, question.scope, question.goal)) << seed;
       ++amended;
     }

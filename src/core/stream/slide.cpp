@@ -64,7 +64,7 @@ Slide::Slide(const Stream& stream, const Request& request, const Source& source,
   load_groups();
 
   if (timeline_.batch_count() == 0) {
-    has_news_ = was_current_.has_value();
+    has_news_ = has_moved_back_ = was_current_.has_value();
     if (was_current_) history_.remove(history_.windows.size() - 1, history_.windows.size(), draft);
     history_.keep_last(stream.batching.keep_history - 1, draft);
     for (KeptWindow& window : history_.windows) window.is_sealed |= request.checks_all;
@@ -221,6 +221,7 @@ void Slide::plan_windows(const Source& source) {
   for (size_t place = oldest; place <= current(); ++place)
     ids[place] = history_.windows[last = history_.place_of(timeline_.bounds[place], source)].id;
   // If the window has moved back, those after it go.
+  has_moved_back_ = last + 1 < history_.windows.size();
   history_.remove(last + 1, history_.windows.size(), draft_);
   history_.keep_last(stream_.batching.keep_history, draft_);
   std::map<uint64_t, KeptWindow*> windows;

@@ -73,7 +73,8 @@ class Slide {
   State finish();
 
   History& history() { return history_; }
-  const Timeline& timeline() const { return timeline_; }
+  // Whether the source ends before the window that was stored.
+  bool has_moved_back() const { return has_moved_back_; }
   // The lines of the current window.
   Bytes baskets(const std::optional<GroupKey>& only_group);
 
@@ -114,6 +115,7 @@ class Slide {
 
   // slide_answers.cpp
   struct Sheet;
+  bool may_stand(const Part& part) const;
   Sheet open_sheet(const Part& part, const KeptWindow& window, size_t place) const;
   void answer_window(const Due& due, Instant now);
   void answer_group(uint64_t id, Group& group, const Due& due, std::span<Sheet> sheets, Instant now);
@@ -135,6 +137,7 @@ class Slide {
   std::vector<Due> due_;       // newest first
   std::vector<uint64_t> stamps_;
   bool has_backlog_ = false;
+  bool has_moved_back_ = false;
   bool has_news_ = false;
 };
 

@@ -16,6 +16,11 @@ struct Slide::Sheet {
   bool compares() const { return part->compares; }
 };
 
+// Whether a current answer that is stored may be kept, if its lines are the same.
+bool Slide::may_stand(const Part& part) const {
+  return request_.purpose == Answers::Purpose::to_show || (parts_with_reserves_ & part.bit()) != 0;
+}
+
 Slide::Sheet Slide::open_sheet(const Part& part, const KeptWindow& window, size_t place) const {
   Sheet sheet{&part, place, {}};
   if (sheet.compares()) {
@@ -24,8 +29,9 @@ Slide::Sheet Slide::open_sheet(const Part& part, const KeptWindow& window, size_
     sheet.place = sheet.is_blank ? place : later - 1;
   }
   if ((window.parts & part.bit()) == 0) return sheet;
+  const bool is_trusted = place < current() || may_stand(part);
   // With many groups, fetching the answers that have not changed would take longer than all the rest.
-  if (stored_ && stored_->meaning == stream_.question.meaning && was_current_ &&
+  if (is_trusted && stored_ && stored_->meaning == stream_.question.meaning && was_current_ &&
       was_current_->id == window.id && !sheet.compares()) {
     for (const auto& [id, group] : groups_)
       if (!group.stored_window.empty() || !stream_.has_groups)
@@ -33,7 +39,7 @@ Slide::Sheet Slide::open_sheet(const Part& part, const KeptWindow& window, size_
   } else {
     draft_.scan(part.shelf(), window.id, request_.only_group.transform(id_of),
                 [&](uint64_t id, ByteSpan bytes) {
-                  sheet.stored.emplace(id, from_record<StoredAnswer>(bytes).digest);
+                  sheet.stored.emplace(id, is_trusted ? from_record<StoredAnswer>(bytes).digest : 0);
                 });
   }
   return sheet;
@@ -82,17 +88,14 @@ void Slide::answer_group(uint64_t id, Group& group, const Due& due, std::span<Sh
     if (sheet.is_blank || (pieces.empty() && before.empty() && stream_.has_groups)) continue;
     const uint64_t digest = sheet.compares() ? hash_of(question.meaning, digest_of(before), digest_of(pieces))
                                              : hash_of(question.meaning, digest_of(pieces));
-    const bool may_stand = !keeps_reserves || (parts_with_reserves_ & sheet.part->bit()) != 0;
-    if (const auto stored = sheet.stored.extract(id); may_stand && stored && stored.mapped() == digest)
-      continue;
+    if (const auto stored = sheet.stored.extract(id); stored && stored.mapped() == digest) continue;
 
     std::optional<StoredAnswer> last;
-    if (was_current_ && (was_current_->parts & sheet.part->bit()) != 0 &&
+    if (was_current_ && may_stand(*sheet.part) && (was_current_->parts & sheet.part->bit()) != 0 &&
         (request_.purpose == Answers::Purpose::to_store || was_current_->id != due.id))
       last = draft_.base().find<StoredAnswer>({sheet.part->shelf(), was_current_->id, id});
-    const StoredAnswer answer{
-        group.key, digest, now,
-        may_stand && last && last->digest == digest ? last->rows : compute(*sheet.part)};
+    const StoredAnswer answer{group.key, digest, now,
+                              last && last->digest == digest ? last->rows : compute(*sheet.part)};
     has_news_ |= is_current && (!last || last->rows != answer.rows);
     draft_.put({sheet.part->shelf(), due.id, id}, answer);
   }

@@ -49,9 +49,11 @@ void with_answers(const Stream& stream, const View& view, const std::optional<Gr
       (standing.is_usable && pg::call([&] { return is_recent_enough(stream, *standing.state); })))
     return use(*store);
 
-  Update update(stream, request, *store, readers_basis());
-  update.answer();
-  use(update.draft());
+  with_fitting_snapshot([&] {
+    Update update(stream, request, *store, readers_basis());
+    update.answer();
+    use(update.draft());
+  });
 }
 
 void with_last_answers(const Stream& stream, const View& view, const GroupKey& group,
@@ -65,9 +67,11 @@ void with_last_answers(const Stream& stream, const View& view, const GroupKey& g
   const NoStore nothing;
   request.purpose = Answers::Purpose::to_store;
   request.only_group = group;
-  Update update(stream, request, nothing, Update::Basis::source_alone);
-  update.answer();
-  use(update.draft());
+  with_fitting_snapshot([&] {
+    Update update(stream, request, nothing, Update::Basis::source_alone);
+    update.answer();
+    use(update.draft());
+  });
 }
 
 }  // namespace itemsets::stream

@@ -78,6 +78,17 @@ Update::Update(const Stream& stream, const Request& request, const Store& store,
     kept.trim([] { return true; });
   }
   if (!is_done) in_savepoint([&] { read(store, Basis::source_alone); });
+  // A reader whose snapshot must stay sees what a query would.
+  if (!is_snapshot_stale_ || (IsolationUsesXactSnapshot() && request.purpose == Answers::Purpose::to_show))
+    return;
+  try {
+    call([] {
+      ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+              errmsg("could not serialize access due to a concurrent rewrite of the stream's source"));
+    });
+  } catch (const pg::BackendError& error) {
+    throw StaleSnapshot{error};
+  }
 }
 
 // False if the source changed meanwhile, as when a partition is attached while its parent is being read.
@@ -96,7 +107,9 @@ bool Update::read(const Store& store, Basis basis) {
   slide_.emplace(Slide::Stream{stream_.id, batching_, question_, source.has_groups(), kept_}, request_,
                  source, std::move(state), std::move(changed), draft_.emplace(store));
 
-  const bool is_same = call([&] { return source_state(stream_).fingerprint == before.fingerprint; });
+  const SourceState after = call([&] { return source_state(stream_); });
+  const bool is_same = after.fingerprint == before.fingerprint;
+  is_snapshot_stale_ = call([&] { return after.was_rewritten(); });
   if (!is_refresh) return is_same;
   fingerprint_.reset();
   if (is_same && before.problem == nullptr && call([&] { return before.is_settled(); }))

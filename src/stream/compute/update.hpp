@@ -37,6 +37,22 @@ struct Standing {
   bool is_current;   // nothing has
 };
 
+// What an Update throws if the source was truncated or rewritten while it waited for its locks.
+struct StaleSnapshot : pg::BackendError {};
+
+// A query takes its snapshot once it has its locks. So at READ COMMITTED the body runs again under a new one.
+template <class Body>
+void with_fitting_snapshot(const Body& body) {
+  try {
+    return body();
+  } catch (const StaleSnapshot&) {
+    if (IsolationUsesXactSnapshot()) throw;
+  }
+  pg::call([] { PushActiveSnapshot(GetTransactionSnapshot()); });
+  with_fitting_snapshot(body);
+  pg::call([] { PopActiveSnapshot(); });
+}
+
 // A request for those views.
 Request request_for(const Stream& stream, ViewSet views);
 
@@ -70,6 +86,7 @@ class Update {
   Vector<int64> writers_;  // those in the log that the snapshot saw
   std::optional<Draft> draft_;
   std::optional<Slide> slide_;
+  bool is_snapshot_stale_ = false;
   bool has_news_ = false;
 };
 

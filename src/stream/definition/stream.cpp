@@ -13,7 +13,8 @@ namespace itemsets::stream {
 namespace {
 
 const char* stream_name_of(Oid anchor) {
-  const std::string_view name = get_rel_name(anchor);
+  const char* relation = get_rel_name(anchor);
+  const std::string_view name = relation == nullptr ? "" : relation;
   const std::string_view ending = "_stream";
   if (!name.starts_with('_') || !name.substr(1).ends_with(ending)) return name.data();
   return pnstrdup(name.data() + 1, name.size() - 1 - ending.size());

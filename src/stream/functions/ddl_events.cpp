@@ -87,6 +87,9 @@ void keep_note_public() {
 SQL_FUNCTION(itemsets_after_command) {
   if (!CALLED_AS_EVENT_TRIGGER(fcinfo)) PG_RETURN_VOID();
   const Node* statement = reinterpret_cast<EventTriggerData*>(fcinfo->context)->parsetree;
+  if (!OidIsValid(extension_schema()))
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("schema \"itemsets\" cannot be renamed, or sales would go unnoticed"));
   const Caller caller = become(GetUserId());
   if (IsA(statement, GrantStmt)) {
     keep_note_public();

@@ -9,6 +9,7 @@
 
 extern "C" {
 #include <catalog/catalog.h>
+#include <storage/lmgr.h>
 }
 
 namespace itemsets::stream {
@@ -87,7 +88,7 @@ SQL_FUNCTION(itemsets_create_stream) {
   const Lines lines = parse_lines(definition, schema);
   const Stream stream = create_anchor(schema, name.name, definition, types_of(lines));
   if (definition.has(arg::item_labels)) link(stream, labels_link, PG_GETARG_OID(arg::item_labels));
-  attach_checked(stream, lines, false);
+  attach(stream, lines, false);
   update_views(stream, {}, definition.wanted_views(), types_of(lines));
   const Analysis* source = analyse_lines(stream.lines_view(), stream.owner);
   check_basket_columns(definition, lines, source);
@@ -120,8 +121,9 @@ SQL_FUNCTION(itemsets_drop_stream) {
     ereport(NOTICE, errmsg("stream \"%s\" does not exist, skipping", c_string(PG_GETARG_DATUM(name_arg))));
     PG_RETURN_NULL();
   }
-  const Stream found = open_stream(existing_anchor(fcinfo->args[name_arg]), NoLock);
+  const Stream found = open_stream(existing_anchor(fcinfo->args[name_arg]), AccessShareLock);
   if (!owns_a_table_of(found, GetUserId())) owned_anchor(fcinfo->args[name_arg]);
+  UnlockRelationOid(found.id, AccessShareLock);
   require_writable();
   remove(open_stream(found.id, upkeep_lock), is_true(cascade_arg) ? DROP_CASCADE : DROP_RESTRICT);
   PG_RETURN_NULL();

@@ -27,6 +27,11 @@ bool is_visible(const Stream& stream) {
          owns_a_table_of(stream, role);
 }
 
+std::optional<Stream> open_visible(Oid anchor) {
+  const std::optional<Stream> stream = try_open_stream(anchor, AccessShareLock);
+  return stream && is_visible(*stream) ? stream : std::nullopt;
+}
+
 // What one of the leading columns of the view shows; nullptr is NULL.
 const char* listed_text(const Stream& stream, const Definition& definition, std::string_view column) {
   if (column == "name") return stream.name;
@@ -115,7 +120,8 @@ Text last_error(const Subject& subject) {
     const Standing standing(stream, subject.store, request);
     is_current = standing.is_current;
     problem = standing.source.problem;
-    if (!is_current) Update(stream, request, subject.store, Update::Basis::stored_lines);
+    if (!is_current)
+      with_fitting_snapshot([&] { Update(stream, request, subject.store, Update::Basis::stored_lines); });
   });
   if (error != nullptr) return shown(error->sqlerrcode, error->message);
   if (problem != nullptr)
@@ -151,13 +157,17 @@ SQL_FUNCTION(itemsets_list_streams) {
   AttInMetadata* inputs = TupleDescGetAttInMetadata(result->setDesc);
   auto** texts = static_cast<const char**>(palloc(result->setDesc->natts * sizeof(char*)));
   for (const Oid anchor : each_oid(all_anchors())) {
-    const std::optional<Stream> stream = try_open_stream(anchor, NoLock);
-    if (!stream || !is_visible(*stream)) continue;
+    std::optional<Stream> stream;
+    Definition definition;
     // One that is broken must not hide the others.
-    Definition definition = stream->definition;
     pg::guard([&] {
-      attempt([&] { as_owner(*stream, [&] { definition = call([&] { return as_it_stands(*stream); }); }); });
+      attempt([&] {
+        if (!(stream = call([&] { return open_visible(anchor); }))) return;
+        definition = stream->definition;
+        as_owner(*stream, [&] { definition = call([&] { return as_it_stands(*stream); }); });
+      });
     });
+    if (!stream) continue;
     for (int at = 0; at < result->setDesc->natts; ++at)
       texts[at] = listed_text(*stream, definition, NameStr(TupleDescAttr(result->setDesc, at)->attname));
     tuplestore_puttuple(result->setResult, BuildTupleFromCStrings(inputs, const_cast<char**>(texts)));
@@ -168,18 +178,19 @@ SQL_FUNCTION(itemsets_list_streams) {
 // (schema, name, column). NULL if it cannot be worked out, for which last_error has the reason.
 SQL_FUNCTION(itemsets_measure_stream) {
   const auto text_at = [&](int number) { return c_string(PG_GETARG_DATUM(number)); };
-  const std::optional<Stream> stream = try_open_stream(find_anchor({text_at(0), text_at(1)}), NoLock);
+  const Oid anchor = find_anchor({text_at(0), text_at(1)});
   const auto* measure =
       std::ranges::find(measures, text_at(2), [](const auto& entry) { return entry.first; });
-  if (!stream || measure == measures.end() || !is_visible(*stream)) PG_RETURN_NULL();
-  const bool is_for_owner = stream->is_owned_by(GetUserId());
+  if (!OidIsValid(anchor) || measure == measures.end()) PG_RETURN_NULL();
   Datum value = 0;
   pg::guard([&] {
     attempt([&] {
       const CallMemory memory(CallMemory::Use::reading);
-      const Stream locked = call([&] { return open_stream(stream->id, AccessShareLock); });
-      as_owner(locked, [&] {
-        if (const Text text = measure->second({locked, *readers_store(locked), is_for_owner}))
+      const std::optional<Stream> stream = call([&] { return open_visible(anchor); });
+      if (!stream) return;
+      const bool is_for_owner = call([&] { return stream->is_owned_by(GetUserId()); });
+      as_owner(*stream, [&] {
+        if (const Text text = measure->second({*stream, *readers_store(*stream), is_for_owner}))
           value = call([&] { return CStringGetTextDatum(text->c_str()); });
       });
     });

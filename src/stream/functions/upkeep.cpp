@@ -1,6 +1,4 @@
 // refresh, rebuild, verify and stream_baskets.
-#include <format>
-
 #include "stream/compute/read.hpp"
 // The core's headers come before PostgreSQL's.
 #include "pg/datums.hpp"
@@ -8,9 +6,11 @@
 #include "stream/objects/expressions.hpp"
 #include "stream/objects/public_views.hpp"
 #include "stream/objects/redefine.hpp"
-#include "stream/source/statement.hpp"
 
 extern "C" {
+#include <catalog/objectaddress.h>
+#include <parser/analyze.h>
+#include <parser/parser.h>
 #include <storage/lmgr.h>
 }
 
@@ -46,24 +46,22 @@ void refresh(const Stream& stream, bool afresh) {
       // A TRUNCATE of the source, and the sales behind it, are not to wait for mining.
       in_savepoint([&] { is_current = Standing(stream, store, request).is_current; });
       if (is_current && !afresh) return;
-      Update update(stream, request, store,
-                    afresh ? Update::Basis::source_alone : Update::Basis::stored_lines);
-      update.answer();
-      update.save();
+      with_fitting_snapshot([&] {
+        Update update(stream, request, store,
+                      afresh ? Update::Basis::source_alone : Update::Basis::stored_lines);
+        update.answer();
+        update.save();
+      });
     });
   });
   PopActiveSnapshot();
 }
 
-void forget_current_window(const Stream& stream) {
+void distrust_stored(const Stream& stream) {
   PushActiveSnapshot(GetLatestSnapshot());
   pg::guard([&] {
     const TableStore store(stream.id);
     Draft draft(store);
-    History history = History::in(store);
-    if (history.current() != nullptr)
-      history.remove(history.windows.size() - 1, history.windows.size(), draft);
-    draft.put({Shelf::windows}, history);
     save_distrusted(stream.id, draft, true);
   });
   PopActiveSnapshot();
@@ -105,6 +103,19 @@ bool agrees_with_source(const Stream& stream) {
          our_lines == encode(decode(Value(plain.slide().baskets(std::nullopt))));
 }
 
+// It plans nothing, since the planner would run the source's functions as the caller.
+void require_whole_view_of(Oid source) {
+  const char* sql = psprintf("TABLE %s", qualified_name(source));
+  Query* query = parse_analyze_fixedparams(linitial_node(RawStmt, raw_parser(sql, RAW_PARSE_DEFAULT)), sql,
+                                           nullptr, 0, nullptr);
+  const Analysis* analysis = analyse_query(query, GetUserId());
+  if (!analysis->is_permitted)
+    aclcheck_error(ACLCHECK_NO_PRIV, get_relkind_objtype(get_rel_relkind(source)), get_rel_name(source));
+  if (analysis->hides_rows)
+    ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+            errmsg("row security hides part of %s from this role", get_rel_name(source)));
+}
+
 }  // namespace
 
 SQL_FUNCTION(itemsets_refresh) {
@@ -127,7 +138,7 @@ SQL_FUNCTION(itemsets_rebuild) {
     in_savepoint([&] { has_problem = call([&] { return source_state(stream).problem != nullptr; }); });
     return has_problem;
   });
-  forget_current_window(stream);
+  distrust_stored(stream);
   const PublicViews views = views_of(stream);
   const ViewSet wanted = stream.definition.wanted_views() | views.existing();
   if (needs_triggers) {
@@ -147,7 +158,7 @@ SQL_FUNCTION(itemsets_verify) {
   bool agrees = false;
   pg::guard([&] {
     const CallMemory memory(CallMemory::Use::reading);
-    as_owner(stream, [&] { agrees = agrees_with_source(stream); });
+    as_owner(stream, [&] { with_fitting_snapshot([&] { agrees = agrees_with_source(stream); }); });
   });
   PG_RETURN_BOOL(agrees);
 }
@@ -156,19 +167,15 @@ SQL_FUNCTION(itemsets_stream_baskets) {
   enum { name_arg, group_key_arg };
   const Stream stream = open_stream(existing_anchor(fcinfo->args[name_arg]), AccessShareLock);
   const Oid source = lines_of(stream.lines_view()).source;
+  require_whole_view_of(source);
   return pg::guard([&] {
-    // This fails unless the caller may see every row of the source.
-    in_savepoint([&] {
-      const char* name = call([&] { return qualified_name(source); });
-      call([] { become(GetUserId()); });
-      Statement().run(std::format("SELECT FROM (TABLE {}) source WHERE false", name), [](TupleTableSlot*) {});
-    });
     const CallMemory memory(CallMemory::Use::reading);
     const std::optional<GroupKey> only_group = group_argument(stream, fcinfo->args[group_key_arg]);
     Bytes baskets;
     as_owner(stream, [&] {
       const std::unique_ptr<Store> store = readers_store(stream);
-      baskets = Update(stream, {}, *store, readers_basis()).slide().baskets(only_group);
+      with_fitting_snapshot(
+          [&] { baskets = Update(stream, {}, *store, readers_basis()).slide().baskets(only_group); });
     });
     return pg::return_baskets(fcinfo, Value(baskets));
   });

@@ -99,16 +99,16 @@ void link(const Stream& stream, const char* constraint, Oid relation) {
   run_sql(psprintf("ALTER FOREIGN TABLE %s %s", qualified_name(stream.id), changes));
 }
 
-void attach(const Stream& stream, const Lines& lines) {
+void create_lines_view(const Stream& stream, const Lines& lines) {
   const Oid view = create_part("VIEW", stream.schema, lines_name(stream.name),
                                psprintf("WITH (security_invoker) AS %s", lines_query(lines)),
                                psprintf("Stream %s: the lines that it follows", stream.name));
   link(stream, lines_link, view);
-  create_triggers(stream, analyse_lines(view, stream.owner));
 }
 
-void attach_checked(const Stream& stream, const Lines& lines, bool suggests_indexes) {
-  attach(stream, lines);
+void attach(const Stream& stream, const Lines& lines, bool suggests_indexes) {
+  create_lines_view(stream, lines);
+  create_triggers(stream, analyse_lines(stream.lines_view(), stream.owner));
   if (const char* problem = source_state(stream).problem)
     ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
             errmsg("source: a stream cannot follow this: %s", problem));

@@ -24,9 +24,9 @@ Stream define(const Stream& stream, const Definition& definition);
 // InvalidOid takes the link away.
 void link(const Stream& stream, const char* constraint, Oid relation);
 
-void attach(const Stream& stream, const Lines& lines);
-// The same, but refuses a partition that cannot be followed, and may say which indexes are missing.
-void attach_checked(const Stream& stream, const Lines& lines, bool suggests_indexes);
+void create_lines_view(const Stream& stream, const Lines& lines);
+// With the triggers. It refuses a partition that cannot be followed, and may say which indexes are missing.
+void attach(const Stream& stream, const Lines& lines, bool suggests_indexes);
 void detach(const Stream& stream);
 
 // With its views, its triggers and all that it has stored. This needs no right, and runs nobody's code.

@@ -46,6 +46,20 @@ void check_part(Argument argument, const Node* part) {
   });
 }
 
+// SQL cannot give the schema of the operator in these, so a view or a dump of them would get PostgreSQL's
+// own.
+bool hides_own_operator(Node* node, void* context) {
+  if (node == nullptr) return false;
+  const auto is_users = [](Node* test) {
+    return reinterpret_cast<OpExpr*>(test)->opno >= FirstNormalObjectId;
+  };
+  if ((IsA(node, DistinctExpr) || IsA(node, NullIfExpr)) && is_users(node)) return true;
+  if (IsA(node, CaseExpr) && castNode(CaseExpr, node)->arg != nullptr)
+    for (CaseWhen* branch : each<CaseWhen>(castNode(CaseExpr, node)->args))
+      if (IsA(branch->expr, OpExpr) && is_users(as_node(branch->expr))) return true;
+  return expression_tree_walker(node, as_walker(hides_own_operator), context);
+}
+
 // A ROW has a part for each field.
 List* checked_parts(Argument argument, const char* text, Oid source) {
   Query* query = parse_over(text, source);
@@ -58,6 +72,9 @@ List* checked_parts(Argument argument, const char* text, Oid source) {
   if (const char* refusal = analyse_query(copy_of(query), GetUserId())->dependencies.refusal)
     ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
             errmsg("a stream cannot follow this: %s", refusal));
+  require(!hides_own_operator(as_node(parts), nullptr),
+          "IS DISTINCT FROM, NULLIF and CASE x WHEN cannot be stored for a type with an equality of its own",
+          "Write the comparison with \"=\".");
   List* typed = NIL;
   for (Node* part : each<Node>(parts)) {
     if (exprType(part) == UNKNOWNOID) part = coerce_to_common_type(nullptr, part, TEXTOID, "ROW");
@@ -72,7 +89,7 @@ List* parse_argument(const Definition& definition, Argument argument, Oid schema
   if (!definition.has(argument)) return NIL;
   const Oid source = relation_named(definition.text(arg::source));
   const int settings_level = NewGUCNestLevel();
-  use_locale(definition);
+  use_locale(definition, false);
   use_setting("search_path", search_path_of(definition, schema));
   MemoryContext memory = CurrentMemoryContext;
   List* parts = NIL;

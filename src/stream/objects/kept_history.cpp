@@ -17,26 +17,27 @@ Effect effect_of(const Definition& old, const Definition& wanted) {
   return effect;
 }
 
-// The ids of the windows of which the source still has every line. If it cannot be read, that is none.
-std::set<uint64_t> whole_windows(const Stream& stream, Definition old, const Store& store) {
-  std::set<uint64_t> whole;
+// The windows as a refresh would now find them, sealed unless the source has all their lines. None if it
+// cannot be read.
+std::vector<KeptWindow> checked_windows(const Stream& stream, Definition old, const Store& store) {
+  std::vector<KeptWindow> checked;
   attempt([&] {
     const Stream readable = call([&] {
       use_time_zone(old);
       if (!stream.is_suspended()) return stream;
       old.set(arg::suspended, nullptr);
       const Stream resumed = define(stream, old);
-      attach(resumed, parse_lines(old, stream.schema));
+      create_lines_view(resumed, parse_lines(old, stream.schema));
       return resumed;
     });
     Request request;
     request.depth = call([&] { return old.integer(arg::keep_history); });
     request.checks_all = true;
-    Update update(readable, request, store, Update::Basis::source_alone);
-    for (const KeptWindow& window : update.slide().history().windows)
-      if (!window.is_sealed) whole.insert(window.id);
+    with_fitting_snapshot([&] {
+      checked = Update(readable, request, store, Update::Basis::source_alone).slide().history().windows;
+    });
   });
-  return whole;
+  return checked;
 }
 
 void refuse_to_discard(const Stream& stream, size_t count) {
@@ -64,14 +65,18 @@ void carry_history_over(const Stream& stream, const Definition& old, const Defin
   // For another question, each window is found out of date in its turn, and stays if it is no longer whole.
   const Effect effect = keeps_types ? effect_of(old, wanted) : Effect::batches;
   if (effect >= Effect::lines) {
-    const bool has_past = history.windows.size() > (history.current() == nullptr ? 0 : 1);
-    const std::set<uint64_t> whole = has_past && (keeps_types || call([&] { return !stream.is_suspended(); }))
-                                         ? whole_windows(stream, old, store)
-                                         : std::set<uint64_t>();
+    std::map<uint64_t, KeptWindow> checked;
+    if (past_windows > 0 && !history.windows.empty() &&
+        (keeps_types || call([&] { return !stream.is_suspended(); })))
+      for (const KeptWindow& window : checked_windows(stream, old, store)) checked.emplace(window.id, window);
     for (size_t place = history.windows.size(); place-- > 0;) {
       KeptWindow& window = history.windows[place];
-      window.is_sealed = true;
-      if (window.is_current || whole.contains(window.id)) history.remove(place, place + 1, draft);
+      const auto found = checked.find(window.id);
+      if (found == checked.end())
+        window.is_sealed = !window.is_current;
+      else
+        window = found->second;
+      if (!window.is_sealed) history.remove(place, place + 1, draft);
     }
     if (effect == Effect::batches && !history.windows.empty())
       call([&] { refuse_to_discard(stream, history.windows.size()); });

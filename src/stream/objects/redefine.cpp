@@ -67,8 +67,7 @@ void redefine(const Stream& stream, Definition wanted, bool mends) {
   link(defined, labels_link,
        is_attached && wanted.has(arg::item_labels) ? relation_named(wanted.text(arg::item_labels))
                                                    : InvalidOid);
-  if (reattaches)
-    attach_checked(defined, *lines, changes(arg::source, arg::basket, arg::order_by, arg::suspended));
+  if (reattaches) attach(defined, *lines, changes(arg::source, arg::basket, arg::order_by, arg::suspended));
   if (is_attached && changes(arg::source, arg::basket_columns))
     check_basket_columns(wanted, lines_of(defined.lines_view()),
                          analyse_lines(defined.lines_view(), stream.owner));

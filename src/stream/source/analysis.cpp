@@ -101,8 +101,10 @@ void visit_table(Relation relation, RangeTblEntry* mention, Walk* walk) {
   const char* name = pstrdup(RelationGetRelationName(relation));
   if (const char* reason = table_refusal(relation->rd_rel)) refuse(walk, reason);
   if (mention->tablesample != nullptr) refuse(walk, "it uses TABLESAMPLE");
-  if (check_enable_rls(mention->relid, walk->reader, true) == RLS_ENABLED)
+  if (check_enable_rls(mention->relid, walk->reader, true) == RLS_ENABLED) {
+    walk->source->hides_rows = true;
     refuse(walk, psprintf("row security on table %s binds the owner", name));
+  }
 
   SourceTable* table = table_entry(walk->source, mention->relid);
   table->mentions = lappend(table->mentions, mention);
@@ -129,6 +131,11 @@ void visit_relation(RangeTblEntry* mention, Walk* walk) {
   Relation relation = relation_open(mention->relid, AccessShareLock);
   walk->source->is_permitted &=
       may_select(mention->relid, selected_columns(walk->scope->query, mention), walk->reader);
+  // A whole row shows the names of its columns, as in to_jsonb().
+  if (bms_is_member(-FirstLowInvalidHeapAttributeNumber, selected_columns(walk->scope->query, mention)))
+    for (int at = 0; at < RelationGetNumberOfAttributes(relation); ++at)
+      walk->source->meaning =
+          mix(walk->source->meaning, NameStr(TupleDescAttr(RelationGetDescr(relation), at)->attname));
   if (relation->rd_rel->relkind == RELKIND_VIEW) {
     walk->source->views = lappend_oid(walk->source->views, mention->relid);
     mention->rtekind = RTE_SUBQUERY;

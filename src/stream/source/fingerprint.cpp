@@ -67,6 +67,10 @@ void add_table(SourceState* state, Oid anchor, Oid table, const SourceTable* roo
   CHECK_FOR_INTERRUPTS();
   if (!add_file(state, table, true)) return;
   state->tables = lappend_oid(state->tables, table);
+  scan_catalog(IndexRelationId, IndexIndrelidIndexId, std::array{oid_key(Anum_pg_index_indrelid, table)},
+               [&](HeapTuple row, TupleDesc) {
+                 state->indexes = lappend_oid(state->indexes, form_of<FormData_pg_index>(row)->indexrelid);
+               });
   const List* triggers = add_triggers(state, anchor, table, root, parents_triggers);
   if (get_rel_relkind(table) != RELKIND_PARTITIONED_TABLE) return;
   List* partitions = NIL;
@@ -102,7 +106,7 @@ SourceState examine(const Stream& stream) {
 }
 
 SourceState copy_state(SourceState state) {
-  for (List** list : {&state.named, &state.tables, &state.makers}) *list = list_copy(*list);
+  for (List** list : {&state.named, &state.tables, &state.indexes, &state.makers}) *list = list_copy(*list);
   if (state.problem != nullptr) state.problem = pstrdup(state.problem);
   state.dependencies.refusal = nullptr;
   return state;
@@ -165,6 +169,25 @@ bool SourceState::is_settled() const {
   return std::ranges::none_of(each_oid(makers), [](TransactionId maker) {
     return TransactionIdIsCurrentTransactionId(maker) || XidInMVCCSnapshot(maker, GetActiveSnapshot());
   });
+}
+
+bool SourceState::was_rewritten() const {
+  if (is_settled()) return false;
+  Relation catalog = table_open(RelationRelationId, AccessShareLock);
+  const bool found = std::ranges::any_of(each_oid(tables), [&](Oid table) {
+    HeapTuple now = SearchSysCacheCopy1(RELOID, ObjectIdGetDatum(table));
+    if (now == nullptr || TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetXmin(now->t_data)))
+      return false;
+    ScanKeyData key = oid_key(Anum_pg_class_oid, table);
+    SysScanDesc scan = systable_beginscan(catalog, ClassOidIndexId, true, GetActiveSnapshot(), 1, &key);
+    HeapTuple then = systable_getnext(scan);
+    const bool differs = then != nullptr && form_of<FormData_pg_class>(then)->relfilenode !=
+                                                form_of<FormData_pg_class>(now)->relfilenode;
+    systable_endscan(scan);
+    return differs;
+  });
+  table_close(catalog, AccessShareLock);
+  return found;
 }
 
 SourceState source_state(const Stream& stream) {

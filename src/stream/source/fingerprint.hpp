@@ -13,7 +13,8 @@ struct SourceState {
   const char* problem;  // why changes may go unlogged, or nullptr
   List* named;          // the views and tables that a query on the source names
   List* tables;         // partitions included
-  List* makers;         // the transactions that last changed them or their triggers
+  List* indexes;
+  List* makers;  // the transactions that last changed them or their triggers
   Dependencies dependencies;
   bool is_permitted;  // whether the owner may read it
   bool has_order_index;
@@ -21,6 +22,9 @@ struct SourceState {
   // False if the active snapshot may not show what the fingerprint describes, or this transaction could
   // change the source again and leave the same fingerprint.
   bool is_settled() const;
+  // Whether a table has got another file since the active snapshot was taken, to which it may then look
+  // empty.
+  bool was_rewritten() const;
 };
 
 // Locks the relations that are named, but no partition. Raises an error if the stream is suspended.

@@ -80,6 +80,13 @@ bool depends_only_on_settings(const FormData_pg_proc* function) {
   return std::ranges::contains(names, name) || (std::ranges::any_of(types, is_dated) && name != "age");
 }
 
+bool follows_locale(const FormData_pg_proc* function) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"to_char", "to_date", "to_number", "to_timestamp", "ts_match_tt", "ts_match_tq"});
+  return std::ranges::contains(names, NameStr(function->proname)) || function->prorettype == TSVECTOROID ||
+         function->prorettype == TSQUERYOID;
+}
+
 bool names_a_table(Node* node, bool* has_with) {
   if (node == nullptr) return false;
   *has_with |= IsA(node, SelectStmt) && castNode(SelectStmt, node)->withClause != nullptr;
@@ -116,13 +123,14 @@ bool note_function(Oid id, void* context) {
   const auto* function = form_of<FormData_pg_proc>(row);
   const char* name = NameStr(function->proname);
   if (id >= FirstNormalObjectId) {
-    found->on_user_functions = found->on_settings = true;
+    found->on_user_functions = found->on_settings = found->on_locale = true;
     if (function->provolatile != PROVOLATILE_IMMUTABLE)
       found->refuse(psprintf("function %s is not IMMUTABLE", name));
     else if (visibly_reads_table(row))
       found->refuse(psprintf("function %s reads a table", name));
   } else if (function->provolatile != PROVOLATILE_IMMUTABLE) {
     found->on_settings = true;
+    found->on_locale |= follows_locale(function);
     if (function->provolatile == PROVOLATILE_VOLATILE || !depends_only_on_settings(function))
       found->refuse(psprintf("the result of function %s can change while the rows do not", name));
   }
@@ -185,6 +193,7 @@ bool names_an_object(Oid type) {
 
 void note_type(Oid type, Dependencies* found) {
   found->on_user_types |= type >= FirstNormalObjectId;
+  found->on_locale |= type == MONEYOID;
   found->on_settings |= type == MONEYOID || type >= FirstNormalObjectId;
   if (names_an_object(getBaseType(type)))
     found->refuse(

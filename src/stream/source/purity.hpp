@@ -6,8 +6,9 @@
 namespace itemsets::stream {
 
 struct Dependencies {
-  const char* refusal;     // why a stream cannot follow it, or nullptr
-  bool on_settings;        // such as the locale
+  const char* refusal;  // why a stream cannot follow it, or nullptr
+  bool on_settings;
+  bool on_locale;          // or on the text search configuration
   bool on_user_functions;  // and so on the search path
   bool on_user_types;
 

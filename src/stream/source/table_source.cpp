@@ -32,7 +32,7 @@ TableSource::TableSource(const Stream& stream, const SourceState& state, Timesta
     order_type_ = lines_.order_type();
     stream.definition.check_order_type(order_type_);
     if (is_time(order_type_)) calendar_.emplace(stream.definition, order_type_);
-    if (state.dependencies.on_settings) use_locale(stream.definition);
+    if (state.dependencies.on_settings) use_locale(stream.definition, state.dependencies.on_locale);
     if (state.dependencies.on_user_functions) search_path_ = search_path_of(stream.definition, stream.schema);
   });
   const int part_count = list_length(lines_.basket);

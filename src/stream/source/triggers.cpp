@@ -30,7 +30,8 @@ const char* free_trigger_name(const Stream& stream, Oid table, const char* event
   for (int number = 0;; ++number) {
     const char* name =
         makeObjectName("itemsets", stream.name, number == 0 ? event : psprintf("%s%d", event, number));
-    if (!OidIsValid(get_trigger_oid(table, name, true))) return name;
+    const auto has_it = [&](Oid member) { return OidIsValid(get_trigger_oid(member, name, true)); };
+    if (std::ranges::none_of(each_oid(find_all_inheritors(table, NoLock, nullptr)), has_it)) return name;
   }
 }
 

@@ -23,10 +23,22 @@ auto history_shelves() {
          std::views::transform([](uint8_t number) { return static_cast<Shelf>(number); });
 }
 
+// A dump has every stream's history, even if it is of one schema. One that has gone on since must keep its
+// own.
+bool has_gone_on(const History& live, const History& dumped) {
+  return live.last_id > dumped.last_id && !live.windows.empty() &&
+         !std::ranges::contains(dumped.windows, live.windows.back().last_batch, &KeptWindow::last_batch);
+}
+
 void load_record(Oid anchor, const Address& address, ByteSpan record) {
-  // Loading twice, or over sales that were truncated, gives what the dump has and nothing else.
-  if (address.shelf == Shelf::windows) pg::call([&] { delete_stored(anchor); });
+  static Oid passed_over = InvalidOid;
   const TableStore store(anchor);
+  if (address.shelf == Shelf::windows) {
+    passed_over = has_gone_on(History::in(store), from_record<History>(record)) ? anchor : InvalidOid;
+    // Loading twice gives what the dump has, and nothing else.
+    if (anchor != passed_over) pg::call([&] { delete_stored(anchor); });
+  }
+  if (anchor == passed_over) return;
   Draft draft(store);
   draft.put_record(address, Bytes(record.begin(), record.end()));
   if (address.shelf == Shelf::windows) return save_with_state(anchor, draft, {});
@@ -86,7 +98,9 @@ SQL_FUNCTION(itemsets_load_history) {
   const Address address = {static_cast<Shelf>(shelf), DatumGetUInt64(values[dump_slot]),
                            DatumGetUInt64(values[dump_group])};
   const ByteSpan record = pg::bytes_of(values[dump_record]);
-  pg::guard([&] { load_record(anchor, address, record); });
+  PushActiveSnapshot(GetLatestSnapshot());
+  pg::guard_limited([&] { load_record(anchor, address, record); });
+  PopActiveSnapshot();
   return 0;
 }
 

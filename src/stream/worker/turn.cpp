@@ -22,7 +22,7 @@ using pg::call;
 // a rest and a longer try.
 constexpr int64 quick_allowance = 3 * USECS_PER_SEC;
 constexpr int64 slow_allowance = USECS_PER_MINUTE;
-constexpr int64 longest_allowance = USECS_PER_DAY;
+constexpr int64 longest_allowance = 16 * USECS_PER_MINUTE;
 constexpr int64 backoff_factor = 4;
 // History is computed a little at a time, so that the current answer keeps up.
 constexpr int64 time_for_history = USECS_PER_SEC;
@@ -60,6 +60,7 @@ class Turn {
   std::optional<Stream> stream_;
   Request request_;
   uint64_t version_ = 0;
+  bool is_first_refresh_ = false;
   Setback last_setback_;
   int64 allowance_ = quick_allowance;
   std::optional<Watch> watch_;
@@ -71,6 +72,7 @@ bool Turn::is_due() {
   if (!stream_ || !call([&] { return stream_->is_in_background(); })) return false;
   const State state = store_.state().value_or(State());
   version_ = state.version;
+  is_first_refresh_ = state.refreshed_at == 0;
   last_setback_ = store_.find<Setback>({Shelf::setback}).value_or(Setback());
   const bool is_slow =
       last_setback_.allowance > 0 || (state.fingerprint && state.refresh_ms * 1000 > quick_allowance / 2);
@@ -95,7 +97,8 @@ bool Turn::is_due() {
     allowance_ = std::max({slow_allowance, last_setback_.allowance,
                            static_cast<int64>(state.refresh_ms * 1000 * backoff_factor)});
   watch_.emplace(started_ + allowance_).reading(call([&] {
-    List* relations = list_concat(standing.source.named, standing.source.tables);
+    List* relations =
+        list_concat(list_concat(standing.source.named, standing.source.tables), standing.source.indexes);
     return lappend_oid(lappend_oid(lappend_oid(relations, anchor_), own_relation(log_table)),
                        own_relation(store_table));
   }));
@@ -125,6 +128,14 @@ void Turn::refresh() {
     as_owner(*stream_, [&] { update.emplace(*stream_, request_, store_, Update::Basis::stored_lines); });
   });
   if (!update) return;
+  // A restore loads history before sales, and those in any order.
+  if (is_first_refresh_ && update->slide().has_moved_back()) {
+    watch_->saving();
+    return record({ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+                   "the source ends before the restored history; once it is whole, itemsets.refresh discards "
+                   "the later windows",
+                   0, 0});
+  }
   watch_->mining([&] {
     bool is_wanted = false;
     in_transaction(

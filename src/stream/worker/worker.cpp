@@ -25,7 +25,8 @@ using capture::WorkerSlots;
 constexpr int64 rest_factor = 19;
 constexpr int64 shortest_rest = USECS_PER_SEC / 5;
 constexpr int64 longest_rest = USECS_PER_MINUTE;
-// A shop with fewer commits a second leaves the server time to spare, and gets fresher answers.
+// A shop with fewer commits a second leaves the server time to spare, and gets fresher answers. The rest is
+// then this, or the square of the seconds worked, so that only cheap rounds come often.
 constexpr uint32 rush = 200;
 constexpr int64 rest_without_rush = 3 * USECS_PER_SEC / 2;
 // The next sale should find the miners as they are.
@@ -128,7 +129,7 @@ void work(WorkerSlots* slots, WorkerSlot* slot) {
     const int64 worked =
         std::max<int64>(end - start, (std::clock() - processor_start) * USECS_PER_SEC / CLOCKS_PER_SEC);
     const int64 rest = std::clamp(rest_factor * worked, shortest_rest, longest_rest);
-    rested = end + std::min(rest, std::max(rest_without_rush, end - start));
+    rested = end + std::min(rest, std::max(rest_without_rush, (end - start) / 1000 * (end - start) / 1000));
     slots->locked([&] { return slot->rest_until = std::max(slot->rest_until, end + rest); });
   }
 }
