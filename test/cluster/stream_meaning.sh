@@ -175,7 +175,7 @@ case_a_refresh_that_waits_for_a_reloaded_partition() {
 
 case_an_equality_that_a_view_cannot_spell_is_refused() {
   run "CREATE FUNCTION same(text, text) RETURNS boolean IMMUTABLE RETURN lower(\$1) = lower(\$2)" \
-    'CREATE DOMAIN word AS text' 'CREATE FUNCTION same(word, word) RETURNS boolean IMMUTABLE RETURN same($1::text, $2::text)' \
+    'CREATE DOMAIN word AS text' 'CREATE FUNCTION same(a word, b word) RETURNS boolean IMMUTABLE RETURN same(a::text, b::text)' \
     'CREATE OPERATOR = (LEFTARG = word, RIGHTARG = word, FUNCTION = same)' 'ALTER TABLE sales ALTER sku TYPE word'
   local create="SELECT itemsets.create_stream('best', 'sales', 'receipt', 'sku', 'pence', 'day', filter =>" filter
   for filter in "sku IS DISTINCT FROM 'BUN'::word" "NULLIF(sku, 'BUN'::word) IS NULL" "CASE sku WHEN 'TEA'::word THEN true END"; do

@@ -162,7 +162,8 @@ SQL_FUNCTION(itemsets_list_streams) {
     // One that is broken must not hide the others.
     pg::guard([&] {
       attempt([&] {
-        if (!(stream = call([&] { return open_visible(anchor); }))) return;
+        stream = call([&] { return open_visible(anchor); });
+        if (!stream) return;
         definition = stream->definition;
         as_owner(*stream, [&] { definition = call([&] { return as_it_stands(*stream); }); });
       });

@@ -177,7 +177,7 @@ class RowWriter {
     const Oid type = type_of(column);
     if (const auto* number = std::get_if<int64_t>(&cell);
         number != nullptr && (type == INT4OID || type == INT8OID))
-      return {type == INT4OID ? Int32GetDatum(*number) : Int64GetDatum(*number), false};
+      return {Int64GetDatum(type == INT4OID ? static_cast<int32>(*number) : *number), false};
     if (const auto* real = std::get_if<double>(&cell); real != nullptr && type == FLOAT8OID)
       return {Float8GetDatum(*real), false};
     if (const auto* flag = std::get_if<bool>(&cell); flag != nullptr && type == BOOLOID)

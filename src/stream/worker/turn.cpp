@@ -75,7 +75,7 @@ bool Turn::is_due() {
   is_first_refresh_ = state.refreshed_at == 0;
   last_setback_ = store_.find<Setback>({Shelf::setback}).value_or(Setback());
   const bool is_slow =
-      last_setback_.allowance > 0 || (state.fingerprint && state.refresh_ms * 1000 > quick_allowance / 2);
+      last_setback_.allowance > 0 || (state.fingerprint && 2 * state.refresh_ms * 1000 > quick_allowance);
   if (round_.lane == Lane::slow && !is_slow) return false;
 
   request_ = request_for(*stream_, call([&] { return views_of(*stream_).existing(); }));
