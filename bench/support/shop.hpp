@@ -41,8 +41,9 @@ class Shop {
 
   // The other views' work goes with them.
   void keep_only_top_k() const {
-    database().execute(std::format("DROP VIEW {0}_top_k_items, {0}_stats, {0}_stats_history, {0}_events",
-                                   name_ + "_stream"));
+    database().execute(
+        std::format("DROP VIEW {0}_top_k_items, {0}_stats, {0}_stats_history, {0}_events, {0}_bundles",
+                    name_ + "_stream"));
   }
 
   // These return their seconds.

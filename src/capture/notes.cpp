@@ -10,6 +10,7 @@
 extern "C" {
 #include <commands/defrem.h>
 #include <utils/datum.h>
+#include <utils/inval.h>
 }
 
 namespace itemsets::capture {
@@ -32,14 +33,26 @@ struct Transaction {
   bool wakes_worker;
 } transaction;
 
-// The value of one of the stream's options, or "" if it has none. nullptr unless it is a stream.
-const char* option_of(Oid stream, const char* name) {
-  if (get_rel_relkind(stream) != RELKIND_FOREIGN_TABLE) return nullptr;
+enum class Upkeep : uint8 { no_stream, manual, background };
+
+Upkeep look_up_upkeep(Oid stream) {
+  if (get_rel_relkind(stream) != RELKIND_FOREIGN_TABLE) return Upkeep::no_stream;
   const ForeignTable* anchor = GetForeignTable(stream);
-  if (anchor->serverid != own_server()) return nullptr;
-  for (DefElem* option : each<DefElem>(anchor->options))
-    if (strcmp(option->defname, name) == 0) return defGetString(option);
-  return "";
+  if (anchor->serverid != own_server()) return Upkeep::no_stream;
+  const auto says_background = [](DefElem* option) {
+    return strcmp(option->defname, "refresh") == 0 && strcmp(defGetString(option), "background") == 0;
+  };
+  return std::ranges::any_of(each<DefElem>(anchor->options), says_background) ? Upkeep::background
+                                                                              : Upkeep::manual;
+}
+
+// Reading the options would take as long as logging the sale. Any change to a foreign table empties this.
+std::array<std::pair<Oid, Upkeep>, 16> known_upkeep;
+
+Upkeep upkeep_of(Oid stream) {
+  auto& known = known_upkeep[stream % known_upkeep.size()];
+  if (known.first != stream) known = {stream, look_up_upkeep(stream)};
+  return known.second;
 }
 
 void write_notes() {
@@ -50,9 +63,9 @@ void write_notes() {
   PushActiveSnapshot(GetTransactionSnapshot());
   const Datum writer = Int64GetDatum(U64FromFullTransactionId(GetTopFullTransactionId()));
   for (const auto* noted : each<StreamNotes>(transaction.streams)) {
-    const char* refresh = option_of(noted->stream, "refresh");
-    if (refresh == nullptr) continue;
-    transaction.wakes_worker |= strcmp(refresh, "background") == 0;
+    const Upkeep upkeep = upkeep_of(noted->stream);
+    if (upkeep == Upkeep::no_stream) continue;
+    transaction.wakes_worker |= upkeep == Upkeep::background;
     for (const Note* note : each<Note>(noted->notes)) {
       const text* keys = cstring_to_text_with_len(note->size > 0 ? note->keys : "", note->size);
       insert_row(log, std::array{ObjectIdGetDatum(noted->stream), writer, ObjectIdGetDatum(note->table),
@@ -200,7 +213,11 @@ extern "C" {
 
 PG_MODULE_MAGIC;
 
-void _PG_init() { RegisterXactCallback(itemsets::capture::on_transaction_event, nullptr); }
+void _PG_init() {
+  RegisterXactCallback(itemsets::capture::on_transaction_event, nullptr);
+  CacheRegisterSyscacheCallback(
+      FOREIGNTABLEREL, [](Datum, int, uint32) { itemsets::capture::known_upkeep = {}; }, 0);
+}
 
 const itemsets::capture::Interface* itemsets_capture_interface() {
   using namespace itemsets::capture;

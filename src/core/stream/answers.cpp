@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/baskets/edit.hpp"
 #include "core/runtime/threads.hpp"
 
 namespace itemsets::stream {
@@ -12,6 +13,45 @@ namespace {
 constexpr uint64_t lines_per_carried_change = 100;
 
 constexpr Utility changes_in_hand = 2;
+
+// With more, their items are in much of the window.
+constexpr size_t most_arriving_lines = 500;
+
+// Where itemsets lie too close for the floor to prove anything. Only one within an arriving basket can have
+// gained, so it mines just those baskets' items. The reserve has the change, but its old floor.
+std::optional<Answer> proven_by_arrivals(const TopKReserve& reserve, GroupWindow& window,
+                                         const Question& question) {
+  const Batch& come = window.change()->come.batch();
+  const bool loses_a_loss = std::ranges::any_of(window.change()->gone.batch().utilities,
+                                                [](Utility utility) { return utility < 0; });
+  if (loses_a_loss || come.line_count() == 0 || come.line_count() > most_arriving_lines) return std::nullopt;
+  std::optional<Answer> answer = proven_top_k(reserve, question, 0);
+  if (!answer) return std::nullopt;
+
+  Batch lines = decode(window.value());
+  Vector<uint8_t> marks(lines.item_names.size(), 0);
+  for (size_t item = 0; item < marks.size(); ++item)
+    marks[item] = come.item_names.find(lines.item_names[item]).has_value();
+  const Bytes bytes = encode(with_marked_items(std::move(lines), marks));
+  const Value value(bytes);
+  Goal goal = question.goal_for(answer->decimals, answer->basket_count);
+  if (value.decimals() > answer->decimals) return std::nullopt;
+  if (answer->itemsets.size() >= goal.k) goal.min_utility = answer->itemsets.back().utility;
+  goal.min_utility =
+      std::max<Utility>(goal.min_utility / powers_of_ten[answer->decimals - value.decimals()], 1);
+  Miner miner;
+  miner.load(value, question.scope);
+  const Answer rivals =
+      miner.search({reserve.answer.itemsets.size() + 1, goal.min_support, goal.min_utility});
+
+  Set<std::string> known;
+  for (const Itemset& itemset : reserve.answer.itemsets)
+    known.insert(itemset_text(reserve.answer.item_names, itemset.items));
+  const auto is_known = [&](const Itemset& itemset) {
+    return known.contains(itemset_text(rivals.item_names, itemset.items));
+  };
+  return std::ranges::all_of(rivals.itemsets, is_known) ? answer : std::nullopt;
+}
 
 template <class T>
 struct Stamped {
@@ -106,6 +146,10 @@ std::optional<Answer> Answers::amended_top_k() {
   // A reserve that is stored again should serve the reads until the next refresh.
   const Utility margin = purpose_ == Purpose::to_store ? changes_in_hand * (now.floor - old_floor) : 0;
   std::optional<Answer> answer = proven_top_k(now, question_, margin);
+  if (!answer && purpose_ == Purpose::to_show && !std::exchange(kept_->has_needed_miner, true)) {
+    now.floor = old_floor;
+    answer = proven_by_arrivals(now, window_, question_);
+  }
   is_amended_ = answer.has_value();
   if (answer) top_k_reserve_ = std::move(now);
   // What a miner keeps pays only if it sees every change.

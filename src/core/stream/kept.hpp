@@ -14,6 +14,7 @@ struct KeptGroup {
   uint64_t id = 0;  // a hash of the stream and the group
   PieceBytes pieces;
   Miner miner;
+  bool has_needed_miner = false;  // many sessions read only once, and do better without
   closed::SupportTracker tracker;
   KeptCatalogue catalogue;
 };

@@ -32,8 +32,13 @@ Cell take_cell(Reader& in) {
 }  // namespace
 
 std::string itemset_text(const Names& names, std::span<const ItemId> items) {
-  return items | std::views::transform([&](ItemId item) { return names.text(item); }) |
-         std::views::join_with(item_separator) | std::ranges::to<std::string>();
+  std::string text;
+  for (const ItemId item : items) {
+    if (names.kind() == NameKind::integer) text += names.text(item);
+    text.append(names[item].text).push_back(item_separator);
+  }
+  if (!text.empty()) text.pop_back();
+  return text;
 }
 
 void Rows::add(std::span<const Cell> cells) {

@@ -4,7 +4,7 @@
 #include "stream/compute/read.hpp"
 // The core's headers come before PostgreSQL's.
 #include "pg/datums.hpp"
-#include "stream/objects/columns.hpp"
+#include "stream/functions/row_writer.hpp"
 #include "stream/source/lines.hpp"
 #include "stream/source/triggers.hpp"
 
@@ -94,111 +94,6 @@ ForeignScan* make_plan(PlannerInfo* /*root*/, RelOptInfo* relation, Oid anchor, 
   }
   return make_foreignscan(targets, conditions, relation->relid, group, shown, NIL, NIL, outer);
 }
-
-// Turns the cells of a view into rows of the anchor. Backend code.
-class RowWriter {
- public:
-  RowWriter(Relation anchor, const Part& part, Tuplestorestate* rows)
-      : part_(part),
-        rows_(rows),
-        row_(MakeSingleTupleTableSlot(CreateTupleDescCopy(RelationGetDescr(anchor)), &TTSOpsVirtual)),
-        memory_(AllocSetContextCreate(CurrentMemoryContext, "itemsets row", ALLOCSET_DEFAULT_SIZES)) {
-    itemset_memory_ = AllocSetContextCreate(CurrentMemoryContext, "itemsets set", ALLOCSET_DEFAULT_SIZES);
-    ExecStoreAllNullTuple(row_);
-    for (int at = 0; at < leading_count; ++at)
-      add_column(anchor, leading_columns[at].name, ShownTypes{}.leading()[at]);
-    for (const Column& column : part.columns) add_column(anchor, column.name, type_of(column));
-    fmgr_info(F_ARRAY_OUT, &array_output_);
-  }
-
-  void begin(const Heading& heading) {
-    const std::array texts = {&heading.group, &heading.range.low, &heading.range.high};
-    for (const auto [at, text] : std::views::enumerate(texts))
-      set(at, {*text ? from_exact_text(**text, type_at(at)) : 0, !*text});
-    set(is_full_column, {BoolGetDatum(heading.is_full), false});
-    set(computed_at_column, {TimestampTzGetDatum(heading.computed_at), false});
-  }
-
-  void add(std::span<const Cell> cells) {
-    MemoryContext caller = MemoryContextSwitchTo(memory_);
-    for (size_t at = 0; at < cells.size(); ++at)
-      set(leading_count + at, datum_of(cells[at], part_.columns[at]));
-    tuplestore_putvalues(rows_, row_->tts_tupleDescriptor, row_->tts_values, row_->tts_isnull);
-    MemoryContextSwitchTo(caller);
-    MemoryContextReset(memory_);
-  }
-
- private:
-  void add_column(Relation anchor, const char* name, Oid type) {
-    const AttrNumber number = get_attnum(RelationGetRelid(anchor), name);
-    places_ = lappend_int(places_, number - 1);
-    if (number <= 0 || (OidIsValid(type) && type_at(list_length(places_) - 1) != type))
-      ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-              errmsg("column \"%s\" of %s has been altered", name, RelationGetRelationName(anchor)));
-  }
-
-  Oid type_at(int column) const {
-    return TupleDescAttr(row_->tts_tupleDescriptor, list_nth_int(places_, column))->atttypid;
-  }
-
-  void set(int column, NullableDatum datum) {
-    row_->tts_values[list_nth_int(places_, column)] = datum.value;
-    row_->tts_isnull[list_nth_int(places_, column)] = datum.isnull;
-  }
-
-  // Each item of a set has a row in `_top_k_items`, and a long set would take long to spell each time.
-  Datum itemset_datum(std::string_view items) {
-    if (last_itemset_ != 0 && items == last_items_) return last_itemset_;
-    MemoryContextReset(itemset_memory_);
-    MemoryContext caller = MemoryContextSwitchTo(itemset_memory_);
-    last_items_ = {static_cast<char*>(memcpy(palloc(items.size()), items.data(), items.size())),
-                   items.size()};
-    auto* elements = static_cast<Datum*>(palloc((items.size() + 1) * sizeof(Datum)));
-    int count = 0;
-    for (const auto item : items | std::views::split(item_separator))
-      elements[count++] = pg::text_datum(std::string_view(item));
-    if (items.empty()) elements[count++] = pg::text_datum("");
-    const ArrayType* array = construct_array(elements, count, TEXTOID, -1, false, TYPALIGN_INT);
-    last_itemset_ = CStringGetTextDatum(OutputFunctionCall(&array_output_, PointerGetDatum(array)));
-    MemoryContextSwitchTo(caller);
-    return last_itemset_;
-  }
-
-  static Datum label_datum(std::string_view items) {
-    constexpr std::string_view joint = " + ";
-    auto* label = static_cast<char*>(palloc(items.size() * joint.size()));
-    return pg::text_datum(
-        {label,
-         std::ranges::copy(items | std::views::split(item_separator) | std::views::join_with(joint), label)
-             .out});
-  }
-
-  NullableDatum datum_of(const Cell& cell, const Column& column) {
-    const Oid type = type_of(column);
-    if (const auto* number = std::get_if<int64_t>(&cell);
-        number != nullptr && (type == INT4OID || type == INT8OID))
-      return {Int64GetDatum(type == INT4OID ? static_cast<int32>(*number) : *number), false};
-    if (const auto* real = std::get_if<double>(&cell); real != nullptr && type == FLOAT8OID)
-      return {Float8GetDatum(*real), false};
-    if (const auto* flag = std::get_if<bool>(&cell); flag != nullptr && type == BOOLOID)
-      return {BoolGetDatum(*flag), false};
-    if (const auto* amount = std::get_if<Decimal>(&cell); amount != nullptr && type == NUMERICOID)
-      return {pg::numeric_datum(amount->digits, amount->decimals), false};
-    const auto* text = std::get_if<std::string_view>(&cell);
-    if (text == nullptr || type != TEXTOID) return {0, true};
-    return {column.type == Column::Type::itemset ? itemset_datum(*text) : label_datum(*text), false};
-  }
-
-  const Part& part_;
-  Tuplestorestate* rows_;
-  TupleTableSlot* row_;
-  MemoryContext memory_;
-  List* places_ = NIL;
-  FmgrInfo array_output_;
-  MemoryContext itemset_memory_;
-  std::string_view last_items_;
-  Datum last_itemset_ = 0;
-};
 
 struct Scan {
   Tuplestorestate* rows;  // nullptr until they are needed

@@ -21,8 +21,8 @@ namespace {
 using capture::WorkerSlot;
 using capture::WorkerSlots;
 
-// Resting this many times as long as it worked keeps the worker to a twentieth of one core.
-constexpr int64 rest_factor = 19;
+// Resting this many times as long as it worked keeps the worker to a fortieth of one core.
+constexpr int64 rest_factor = 39;
 constexpr int64 shortest_rest = USECS_PER_SEC / 5;
 constexpr int64 longest_rest = USECS_PER_MINUTE;
 // A shop with fewer commits a second leaves the server time to spare, and gets fresher answers. The rest is
