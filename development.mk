@@ -22,7 +22,7 @@ test-all:
 	@scripts/install-packages test bench fuzz deb jdbc
 	+@$(RUN) THOROUGH=1 test/run
 
-test-versions: RUN += THOROUGH=1
+test-sanitize test-versions: RUN += THOROUGH=1
 
 $(SUITES:%=test-%): test-%:
 	+@$(RUN) test/run $*

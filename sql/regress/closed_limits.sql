@@ -15,9 +15,11 @@ FROM itemsets.support_stats(all_but_one(70));
 
 -- An answer that cannot fit is refused, but its first rows are cheap.
 SET itemsets.max_memory = '16MB';
+\set VERBOSITY sqlstate
 SELECT count(*) FROM itemsets.closed(all_but_one(60));
-\echo :LAST_ERROR_SQLSTATE
 SELECT count(*) FROM itemsets.events(all_but_one(24), 'low');
+\set VERBOSITY default
+SELECT :'LAST_ERROR_MESSAGE' ~ '^the answer has more than 1\d{5} closed itemsets' AS tells_how_many_fit;
 SELECT support, count(*) FROM itemsets.closed(all_but_one(60), 100) GROUP BY support ORDER BY support DESC;
 RESET itemsets.max_memory;
 

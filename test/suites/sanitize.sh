@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# The tests of the core under AddressSanitizer and UndefinedBehaviorSanitizer.
+# Under `make test-all` or `make test-sanitize`, the tests of the core under AddressSanitizer and
+# UndefinedBehaviorSanitizer.
 set -euo pipefail
 source test/support/harness.sh
 
-run_googletest build/sanitize_test
+[[ ${THOROUGH-} == 1 ]] || exit 0
+THOROUGH='' run_googletest build/sanitize_test
