@@ -3,8 +3,14 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(EXTENSION).c
 PG_CONFIG ?= pg_config
 
 SOURCES := $(sort $(shell find src -name '*.cpp'))
+# A directory is compiled as one file, which takes half the time from scratch; BATCHED= turns that off. Highway
+# includes a file of kernels once for each instruction set, so those stay apart.
+BATCHED ?= 1
+KERNELS := $(shell grep -l HWY_TARGET_INCLUDE $(SOURCES))
+batches_of = $(patsubst %/,build/%.batch.o,$(sort $(dir $(filter-out $(KERNELS),$1))))
+objects_of = $(if $(BATCHED),$(call batches_of,$1)) $(patsubst %.cpp,build/%.o,$(if $(BATCHED),$(filter $(KERNELS),$1),$1))
 MODULE_big = $(EXTENSION)
-OBJS = $(patsubst %.cpp,build/%.o,$(filter-out src/capture/%,$(SOURCES)))
+OBJS = $(call objects_of,$(filter-out src/capture/%,$(SOURCES)))
 CAPTURE = build/$(EXTENSION)_capture$(DLSUFFIX)
 SCRIPT = build/$(EXTENSION)--
 DATA_built = $(SCRIPT)$(EXTVERSION).sql $(SCRIPT)0.1.0.sql $(SCRIPT)0.1.0--0.2.0.sql
@@ -49,6 +55,7 @@ endif
 COMMON_FLAGS = -std=c++23 -Isrc -pthread -fPIC -fvisibility-inlines-hidden -Wall -Wextra
 SERVER_FLAGS = -isystem $(includedir_server) -idirafter build/server $(CPPFLAGS) -fno-strict-aliasing -fwrapv \
 	-Wno-unused-parameter
+BATCH_FLAGS = -I. -Wno-subobject-linkage
 CHECK_COMPILER = $(if $(shell scripts/is-gcc-16 $(CXX) $(CXXFLAGS) && echo yes),,$(error pg_itemsets needs GCC 16 \
 	or later, which "$(CXX)" is not: install it, and name it as in CXX=g++-16))
 COMPILE = $(CHECK_COMPILER) mkdir -p $(@D) && $(CXX) $(COMMON_FLAGS) $(CXXFLAGS) $(WERROR) -MMD -MP -c $< -o $@
@@ -58,6 +65,18 @@ build/src/core/%.o: src/core/%.cpp
 
 build/src/%.o: src/%.cpp build/server/version
 	$(COMPILE) $(SERVER_FLAGS)
+
+build/src/core/%.batch.o: build/src/core/%.batch.cpp
+	$(COMPILE) -O3 -fvisibility=hidden $(BATCH_FLAGS)
+
+build/src/%.batch.o: build/src/%.batch.cpp build/server/version
+	$(COMPILE) $(SERVER_FLAGS) $(BATCH_FLAGS)
+
+# Changes only with the list of files.
+.PRECIOUS: build/%.batch.cpp
+build/%.batch.cpp: FORCE
+	@mkdir -p $(@D) && printf '#include "%s"\n' $(filter-out $(KERNELS),$(sort $(wildcard $*/*.cpp))) > $@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 # Changes only with PG_CONFIG. conda-forge's headers ask for xlocale.h, which glibc has dropped.
 build/server/version: FORCE
@@ -81,7 +100,7 @@ uninstall-capture:
 parts = $(foreach part,$1,$(wildcard sql/extension/$(part)_*.sql sql/upgrade/$(part).sql))
 $(SCRIPT)$(EXTVERSION).sql: $(sort $(wildcard sql/extension/*.sql))
 $(SCRIPT)0.1.0.sql: $(call parts,05 10 20 21 30 40 streams_of_0.1.0 90)
-$(SCRIPT)0.1.0--0.2.0.sql: $(call parts,set_aside_0.1.0 05 32 33 34 50 55 57 90 60 adopt_0.1.0)
+$(SCRIPT)0.1.0--0.2.0.sql: $(call parts,set_aside_0.1.0 05 32 33 34 36 50 55 57 90 60 adopt_0.1.0)
 
 $(SCRIPT)%.sql: sql/extension Makefile
 	mkdir -p $(@D) && cat $(filter %.sql,$^) > $@

@@ -41,7 +41,7 @@ LINK_CLIENT = $(CXX) $^ -o $@ -L$(libdir) -Wl,-rpath,$(libdir) -lpq -pthread $(O
 build/test/core/%.o: test/core/%.cpp
 	$(COMPILE) $(TEST_FLAGS) -O1 -g1
 
-build/core_test: $(patsubst %.cpp,build/%.o,$(CORE_SOURCES) $(CORE_TEST_SOURCES))
+build/core_test: $(call objects_of,$(CORE_SOURCES)) $(CORE_TEST_SOURCES:%.cpp=build/%.o)
 	$(CXX) $^ -o $@ $(TEST_LIBRARIES)
 
 build/sanitize/%.o: %.cpp
@@ -86,8 +86,8 @@ bench:
 build/bench/%.o: bench/%.cpp
 	$(COMPILE) $(CLIENT_FLAGS) -O1 -g1
 
-build/benchmark: $(BENCH_SOURCES:%.cpp=build/%.o)
-	$(LINK_CLIENT) -llapacke
+build/benchmark: $(BENCH_SOURCES:%.cpp=build/%.o) $(call objects_of,$(filter src/core/baskets/% src/core/runtime/%,$(SOURCES)))
+	$(LINK_CLIENT) -llapacke $(LIBRARIES)
 
 .PHONY: dist deb
 DIST = $(EXTENSION)-$(EXTVERSION)
