@@ -32,6 +32,7 @@ constexpr std::array kSections{
     Section{"groups", "top-k", mine_small_groups},
     Section{"slides", "top-k", slide_top_k},
     Section{"cliffs", "top-k", look_for_cliffs},
+    Section{"passes", "top-k", mine_in_passes},
     Section{"cancel", "top-k", cancel_calls},
     Section{"bundle-judge", "answers", judge_bundles},
     Section{"bundle-speed", "answers", time_bundles},
@@ -50,6 +51,7 @@ constexpr std::array kSections{
     Section{"suggestions", "streams", suggest_from_a_stream},
     Section{"peers", "slow", run_slow_peers},
     Section{"paper", "slow", repeat_paper_experiments},
+    Section{"billion", "slow", mine_a_billion_lines},
     Section{"scale", "slow", mine_ten_times_the_data},
 };
 

@@ -9,6 +9,9 @@ void mine_lines();
 void run_slow_peers();
 void mine_ten_times_the_data();
 
+void mine_in_passes();
+void mine_a_billion_lines();
+
 void collect_lines();
 void mine_small_groups();
 

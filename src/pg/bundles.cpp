@@ -1,5 +1,5 @@
-#include "core/bundles/bundles.hpp"
-
+#include "pg/over/over.hpp"
+// The core's headers come before PostgreSQL's.
 #include "pg/constraint_arguments.hpp"
 #include "pg/rows.hpp"
 #include "pg/top_k_arguments.hpp"
@@ -29,23 +29,37 @@ void add_bundle_rows(FunctionCallInfo fcinfo, const Bundles& bundles) {
   });
 }
 
-}  // namespace
-
-SQL_FUNCTION(itemsets_bundles) {
-  enum Argument { baskets_arg, k_arg, containing_arg = 5, max_shared_items_arg = 8 };
+// Calls answer(request) under the memory limit.
+Datum with_bundles_request(FunctionCallInfo fcinfo, const auto& answer) {
+  enum Argument { k_arg = 1, containing_arg = 5, max_shared_items_arg = 8 };
   start_rows(fcinfo);
   const ShortRequest limits = short_request(fcinfo, k_arg);
   const uint32_t max_shared_items = max_shared_items_argument(fcinfo, max_shared_items_arg);
   guard_limited([&] {
-    const BundlesRequest request{.k = limits.k,
-                                 .min_size = limits.sizes.min,
-                                 .max_size = limits.sizes.max,
-                                 .min_support = limits.min_support,
-                                 .constraints = constraint_arguments(fcinfo, containing_arg),
-                                 .max_shared_items = max_shared_items};
-    add_bundle_rows(fcinfo, find_bundles(batch_argument(fcinfo, baskets_arg), request));
+    answer(BundlesRequest{.k = limits.k,
+                          .min_size = limits.sizes.min,
+                          .max_size = limits.sizes.max,
+                          .min_support = limits.min_support,
+                          .constraints = constraint_arguments(fcinfo, containing_arg),
+                          .max_shared_items = max_shared_items});
   });
   PG_RETURN_VOID();
+}
+
+}  // namespace
+
+SQL_FUNCTION(itemsets_bundles) {
+  return with_bundles_request(fcinfo, [&](const BundlesRequest& request) {
+    add_bundle_rows(fcinfo, find_bundles(batch_argument(fcinfo, 0), request));
+  });
+}
+
+SQL_FUNCTION(itemsets_bundles_over) {
+  return with_bundles_request(fcinfo, [&](const BundlesRequest& request) {
+    answer_over(fcinfo,
+                {[&](const Value& value) { add_bundle_rows(fcinfo, find_bundles(decode(value), request)); },
+                 [&](passes::Passes& passes) { add_bundle_rows(fcinfo, bundles_over(passes, request)); }});
+  });
 }
 
 }  // namespace itemsets::pg

@@ -1,5 +1,5 @@
-#include "core/partners/partners.hpp"
-
+#include "pg/over/over.hpp"
+// The core's headers come before PostgreSQL's.
 #include "pg/constraint_arguments.hpp"
 #include "pg/rows.hpp"
 #include "pg/top_k_arguments.hpp"
@@ -27,26 +27,38 @@ void add_partner_rows(FunctionCallInfo fcinfo, const PartnersAnswer& answer) {
   });
 }
 
-}  // namespace
-
-SQL_FUNCTION(itemsets_partners) {
-  enum Argument { baskets_arg, k_arg, min_support_arg, rank_by_arg, among_arg, excluding_arg };
+// Calls answer(request) under the memory limit.
+Datum with_partners_request(FunctionCallInfo fcinfo, const auto& answer) {
+  enum Argument { k_arg = 1, min_support_arg, rank_by_arg, among_arg, excluding_arg };
   start_rows(fcinfo);
   const uint64_t k = k_argument(fcinfo, k_arg);
   const uint64_t min_support = min_support_argument(fcinfo, min_support_arg);
   guard_limited([&] {
     const size_t rank_by = rank_by_argument(fcinfo, rank_by_arg, {"score", "utility", "support", "lift"});
-    const PartnersRequest request{.k = k,
-                                  .min_support = min_support,
-                                  .rank_by = static_cast<PartnerRanking>(rank_by),
-                                  .among = choice_argument(fcinfo, among_arg, "among"),
-                                  .excluding = items_argument(fcinfo, excluding_arg, "excluding"),
-                                  .with_earnings = false};
-    if (PG_ARGISNULL(baskets_arg)) return;
-    const Value value(call([&] { return bytes_of(PG_GETARG_DATUM(baskets_arg)); }));
-    add_partner_rows(fcinfo, find_partners(decode(value), request));
+    answer(PartnersRequest{.k = k,
+                           .min_support = min_support,
+                           .rank_by = static_cast<PartnerRanking>(rank_by),
+                           .among = choice_argument(fcinfo, among_arg, "among"),
+                           .excluding = items_argument(fcinfo, excluding_arg, "excluding"),
+                           .with_earnings = false});
   });
   PG_RETURN_VOID();
+}
+
+}  // namespace
+
+SQL_FUNCTION(itemsets_partners) {
+  return with_partners_request(fcinfo, [&](const PartnersRequest& request) {
+    add_partner_rows(fcinfo, find_partners(batch_argument(fcinfo, 0), request));
+  });
+}
+
+SQL_FUNCTION(itemsets_partners_over) {
+  return with_partners_request(fcinfo, [&](const PartnersRequest& request) {
+    answer_over(fcinfo,
+                {[&](const Value& value) { add_partner_rows(fcinfo, find_partners(decode(value), request)); },
+                 [&](passes::Passes& passes) { add_partner_rows(fcinfo, partners_over(passes, request)); }});
+  });
 }
 
 }  // namespace itemsets::pg

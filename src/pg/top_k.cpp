@@ -1,10 +1,10 @@
-#include "pg/top_k.hpp"
-
-#include "core/runtime/threads.hpp"
+#include "pg/over/over.hpp"
+// The core's headers come before PostgreSQL's.
 #include "pg/call_site.hpp"
 #include "pg/datums.hpp"
 #include "pg/exact_minimums.hpp"
 #include "pg/rows.hpp"
+#include "pg/top_k.hpp"
 #include "pg/top_k_arguments.hpp"
 
 extern "C" {
@@ -26,6 +26,39 @@ enum Argument {
   with_ties_arg,
 };
 
+ShortRequest start_top_k(FunctionCallInfo fcinfo) {
+  start_rows(fcinfo);
+  const ShortRequest request = short_request(fcinfo, k_arg);
+  check_minimums(fcinfo, min_support_share_arg);
+  return request;
+}
+
+// The rest run inside guard().
+
+Scope scope_arguments(FunctionCallInfo fcinfo, const ShortRequest& request) {
+  Scope scope = scope_of(request);
+  scope.containing = items_argument(fcinfo, containing_arg, "containing");
+  scope.excluding = items_argument(fcinfo, excluding_arg, "excluding");
+  return scope;
+}
+
+Goal goal_arguments(FunctionCallInfo fcinfo, const ShortRequest& request, int decimals, Count basket_count) {
+  Goal goal = goal_of(request);
+  goal.min_support =
+      std::max<uint64_t>(goal.min_support, minimum_in_units(fcinfo, min_support_share_arg, basket_count));
+  goal.min_utility = minimum_in_units(fcinfo, min_utility_arg, powers_of_ten[decimals]);
+  goal.closed = flag_argument(fcinfo, closed_arg);
+  goal.with_ties = flag_argument(fcinfo, with_ties_arg);
+  return goal;
+}
+
+void add_mined_rows(FunctionCallInfo fcinfo, const ShortRequest& request, const Value& value, Miner& miner) {
+  const KeptThreads threads;
+  miner.load(value, scope_arguments(fcinfo, request));
+  add_itemset_rows(fcinfo,
+                   miner.search(goal_arguments(fcinfo, request, value.decimals(), miner.basket_count())));
+}
+
 }  // namespace
 
 void check_minimums(FunctionCallInfo fcinfo, int first) {
@@ -35,28 +68,32 @@ void check_minimums(FunctionCallInfo fcinfo, int first) {
 }
 
 SQL_FUNCTION(itemsets_top_k) {
-  start_rows(fcinfo);
-  const ShortRequest request = short_request(fcinfo, k_arg);
-  check_minimums(fcinfo, min_support_share_arg);
+  const ShortRequest request = start_top_k(fcinfo);
   if (PG_ARGISNULL(baskets_arg)) PG_RETURN_VOID();
   const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(baskets_arg));
   auto& kept = call_site_state<KeptMiner>(fcinfo);
   guard([&] {
     const Value value(bytes);
-    Scope scope = scope_of(request);
-    scope.containing = items_argument(fcinfo, containing_arg, "containing");
-    scope.excluding = items_argument(fcinfo, excluding_arg, "excluding");
-    Goal goal = goal_of(request);
-    goal.min_utility = minimum_in_units(fcinfo, min_utility_arg, powers_of_ten[value.decimals()]);
-    goal.closed = flag_argument(fcinfo, closed_arg);
-    goal.with_ties = flag_argument(fcinfo, with_ties_arg);
-
     const MemoryLimit limit(max_memory_bytes(), kept.held);
-    const KeptThreads threads;
-    kept.miner.load(value, std::move(scope));
-    goal.min_support = std::max<uint64_t>(
-        goal.min_support, minimum_in_units(fcinfo, min_support_share_arg, kept.miner.basket_count()));
-    add_itemset_rows(fcinfo, kept.miner.search(goal));
+    add_mined_rows(fcinfo, request, value, kept.miner);
+  });
+  PG_RETURN_VOID();
+}
+
+SQL_FUNCTION(itemsets_top_k_over) {
+  // Dense baskets need many passes, and few of them are better fetched.
+  constexpr uint32_t remote_passes_before_fetching = 16;
+  const ShortRequest request = start_top_k(fcinfo);
+  guard_limited([&] {
+    const Scope scope = scope_arguments(fcinfo, request);
+    const auto in_memory = [&](const Value& value) {
+      Miner miner;
+      add_mined_rows(fcinfo, request, value, miner);
+    };
+    const auto in_passes = [&](passes::Passes& passes) {
+      add_itemset_rows(fcinfo, top_k_over(passes, scope, std::bind_front(goal_arguments, fcinfo, request)));
+    };
+    answer_over(fcinfo, {in_memory, in_passes, remote_passes_before_fetching});
   });
   PG_RETURN_VOID();
 }

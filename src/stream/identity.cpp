@@ -34,11 +34,6 @@ constexpr auto neutral_settings = std::to_array<std::pair<const char*, const cha
 
 }  // namespace
 
-void use_setting(const char* name, const char* value) {
-  if (strcmp(GetConfigOption(name, false, false), value) != 0)
-    set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
-}
-
 Caller become(Oid role) {
   Caller caller = {};
   GetUserIdAndSecContext(&caller.role, &caller.security_context);

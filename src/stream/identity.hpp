@@ -4,6 +4,7 @@
 #include "stream/definition/stream.hpp"
 // The core's headers come before PostgreSQL's.
 #include "pg/boundary.hpp"
+#include "pg/query.hpp"
 
 extern "C" {
 #include <utils/resowner.h>
@@ -23,7 +24,7 @@ Caller become(Oid role);
 void return_to(const Caller& caller);
 
 // These last until then.
-void use_setting(const char* name, const char* value);
+using pg::use_setting;
 void use_time_zone(const Definition& definition);
 // A setting that this server lacks is passed over, unless it is needed.
 void use_locale(const Definition& definition, bool is_needed);

@@ -11,6 +11,7 @@ using Act = HistoryModel::Act;
 struct Counts {
   HistoryModel::Counts history;
   std::map<std::string, int> amended;  // by view
+  size_t spilled = 0;
 };
 
 class Life {
@@ -71,6 +72,28 @@ class Life {
       for (const char* ending : current_views) check_amended(ending);
       if (chance(random_, 40)) stream_.refresh();
     }
+  }
+
+  // Memory that holds only a few baskets. Statistics and events then come from a sample, and are left out.
+  void outgrow_memory(int steps) {
+    stream_.views.reset(view_named("movers").place);
+    for (int step = 0; step < steps && !::testing::Test::HasFailure(); ++step) {
+      SCOPED_TRACE(std::format("step {}", step));
+      const size_t memory = size_t{1} << between(random_, 8, 12);
+      for (int deeds = between(random_, 1, 8); deeds > 0; --deeds) act();
+      for (const char* ending : {"bundles", "partners"}) {
+        stream_.views.set(view_named(ending).place);
+        stream_.memory = SIZE_MAX;
+        const Shown expected = stream_.read(ending);
+        stream_.memory = memory;
+        const Shown shown = stream_.read(ending);
+        EXPECT_TRUE(std::ranges::equal(shown, expected, {}, &ShownWindow::rows, &ShownWindow::rows))
+            << ending;
+      }
+      for (const char* ending : {"top_k", "top_k_items"}) expect_fresh(stream_, ending);
+      if (chance(random_, 50)) stream_.refresh();
+    }
+    counts_.spilled += stream_.spill.written.size();
   }
 
  private:
@@ -274,6 +297,15 @@ TEST_P(StreamModel, AmendedAnswersEqualFreshOnes) {
     Life(3 * seed + std::to_underlying(GetParam()), GetParam(), counts).trade(10);
   }
   for (const char* ending : {"top_k", "top_k_items"}) EXPECT_GT(counts.amended[ending], lives / 2) << ending;
+}
+
+TEST_P(StreamModel, WindowsLargerThanMemoryGiveTheSameAnswers) {
+  Counts counts;
+  for (int seed = 0; seed < cases(6) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(std::format("seed {}", seed));
+    Life(3 * seed + std::to_underlying(GetParam()), GetParam(), counts).outgrow_memory(15);
+  }
+  EXPECT_GT(counts.spilled, 0U);
 }
 
 std::string name_of_kind(const ::testing::TestParamInfo<Kind>& test) {

@@ -205,6 +205,17 @@ inline Shown shown_in(const stream::Store& store, const stream::View& view,
   return shown;
 }
 
+class MemorySpill final : public stream::Spill {
+ public:
+  std::vector<Bytes> written;
+
+  uint64_t write(ByteSpan bytes) override {
+    written.emplace_back(bytes.begin(), bytes.end());
+    return written.size() - 1;
+  }
+  Bytes read(uint64_t place, size_t /*size*/) override { return written.at(place); }
+};
+
 class MemoryStream {
  public:
   MemoryStream() {
@@ -222,6 +233,8 @@ class MemoryStream {
   MemorySource source;
   MemoryStore store;
   stream::KeptGroups kept;
+  size_t memory = size_t{1} << 30;
+  MemorySpill spill;
 
   void insert(const Sale& sale) {
     source.sales.push_back(sale);
@@ -252,7 +265,7 @@ class MemoryStream {
     stream::Draft draft(store);
     stream::Slide slide = slide_on(draft, request);
     slide.answer(source.clock, has_time);
-    draft.put({stream::Shelf::state}, slide.finish());
+    draft.put({stream::Shelf::state}, slide.finish([&](const stream::Draft& piece) { store.save(piece); }));
     store.save(draft);
     source.changed.clear();
     is_trusted_ = true;
@@ -282,10 +295,16 @@ class MemoryStream {
     std::optional<Names> changed;
     if (is_trusted_ && state())
       changed.emplace(Vector<int64_t>(source.changed.begin(), source.changed.end()));
-    return {{1, batching, question, has_groups, kept}, request, source, state(), std::move(changed), draft};
+    return {{1, batching, question, has_groups, kept, room_.emplace(memory, spill)},
+            request,
+            source,
+            state(),
+            std::move(changed),
+            draft};
   }
 
   bool is_trusted_ = false;
+  std::optional<stream::Room> room_;
 };
 
 }  // namespace itemsets::testing

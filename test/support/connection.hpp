@@ -65,6 +65,14 @@ class Connection {
                                 values.data(), nullptr, nullptr, 0));
   }
 
+  // One statement with $1 in its binary form.
+  Result execute_binary(const std::string& sql, std::string_view parameter) {
+    const char* value = parameter.data();
+    const int size = static_cast<int>(parameter.size());
+    constexpr int binary = 1;
+    return checked(PQexecParams(handle(), sql.c_str(), 1, nullptr, &value, &size, &binary, 0));
+  }
+
   // Runs a COPY ... FROM STDIN on `data`.
   void copy_in(const std::string& sql, std::string_view data) {
     execute(sql);

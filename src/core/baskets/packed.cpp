@@ -161,7 +161,7 @@ void pack_texts(const Names& names, Writer& out) {
   }
   pack_numbers(lengths, out);
   pack_numbers(shared, out);
-  for_each_piece(ByteSpan(endings), [&](ByteSpan piece) { write_block(piece, out); });
+  pack_bytes(endings, out);
 }
 
 Names unpack_texts(Reader& in, NameKind kind, size_t count, size_t max_text_bytes) {
@@ -177,8 +177,7 @@ Names unpack_texts(Reader& in, NameKind kind, size_t count, size_t max_text_byte
     ending_bytes += lengths[index] - shared[index];
   }
   require_intact(text_bytes <= max_text_bytes, "its names are too long for its size");
-  Bytes endings(ending_bytes);
-  for_each_piece(std::span(endings), [&](std::span<uint8_t> piece) { read_block(in, piece); });
+  const Bytes endings = unpack_bytes(in, ending_bytes);
 
   Bytes texts(text_bytes);
   const uint8_t* ending = endings.data();
@@ -212,6 +211,16 @@ template void pack_numbers(const Vector<uint32_t>&, Writer&);
 template void pack_numbers(const Vector<uint64_t>&, Writer&);
 template Vector<uint32_t> unpack_numbers(Reader&, size_t);
 template Vector<uint64_t> unpack_numbers(Reader&, size_t);
+
+void pack_bytes(ByteSpan bytes, Writer& out) {
+  for_each_piece(bytes, [&](ByteSpan piece) { write_block(piece, out); });
+}
+
+Bytes unpack_bytes(Reader& in, size_t count) {
+  Bytes bytes(count);
+  for_each_piece(std::span(bytes), [&](std::span<uint8_t> piece) { read_block(in, piece); });
+  return bytes;
+}
 
 void pack_names(const Names& names, Writer& out) {
   if (names.kind() != NameKind::integer) return pack_texts(names, out);

@@ -13,6 +13,9 @@ void pack_numbers(const Vector<T>& numbers, Writer& out);
 template <class T>
 Vector<T> unpack_numbers(Reader& in, size_t count);
 
+void pack_bytes(ByteSpan bytes, Writer& out);
+Bytes unpack_bytes(Reader& in, size_t count);
+
 // An ascending list that is not empty.
 void pack_names(const Names& names, Writer& out);
 

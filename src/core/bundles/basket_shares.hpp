@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 
 #include "core/baskets/utility.hpp"
 
@@ -15,6 +16,12 @@ class BasketShares {
     largest_ = std::max(largest_, magnitude(utility));
     sum_ += magnitude(utility);
   }
+
+  void add(const BasketShares& others) {
+    largest_ = std::max(largest_, others.largest_);
+    sum_ += others.sum_;
+  }
+  auto fields(this auto& self) { return std::tie(self.largest_, self.sum_); }
 
   // Nothing if the itemset neither earned nor lost in any basket.
   std::optional<double> largest() const {

@@ -21,6 +21,10 @@ struct Candidate {
   }
 };
 
+inline bool may_have_bundles(const BundlesRequest& request, const SearchOrder& order) {
+  return request.k > 0 && order.size() >= 2 && request.max_size >= std::max<size_t>(order.least_size(), 2);
+}
+
 // What all threads read.
 struct BundleTask {
   const BundlesRequest& request;

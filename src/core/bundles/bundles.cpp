@@ -75,10 +75,10 @@ class Picker {
 
   std::optional<Bundle> pick() {
     Candidate best;
-    if (weak_count_ * places_per_weak_bundle > bundle_count_) best = best_candidate(Admitted::strong);
+    if (places_.wants_strong()) best = best_candidate(Admitted::strong);
     if (best.items.empty()) best = best_candidate(Admitted::any);
     if (best.items.empty()) return std::nullopt;
-    weak_count_ += best.is_weak ? 1 : 0;
+    places_.take(best.is_weak);
     if (!bundles_with_.empty())
       for (const Rank rank : best.ranks) bundles_with_[rank].push_back(bundle_count_);
     ++bundle_count_;
@@ -95,7 +95,7 @@ class Picker {
   Vector<uint8_t> counted_;  // by line: in the own_utility of a bundle
   Vector<Vector<uint32_t>> bundles_with_;
   uint32_t bundle_count_ = 0;
-  uint32_t weak_count_ = 0;
+  WeakPlaces places_;
   BundleTask task_;
   Evidence evidence_;
   Vector<BundleSearch> searches_;  // by worker
@@ -162,8 +162,7 @@ Bundles find_bundles(Batch batch, const BundlesRequest& request) {
   const Vector<Count> supports = item_supports(batch);
   const SearchOrder order(supports, request.min_support, ItemFilter(batch.item_names, request.constraints));
   Bundles bundles{{}, batch.item_names, batch.decimals};
-  if (request.k == 0 || order.size() < 2 || request.max_size < std::max<size_t>(order.least_size(), 2))
-    return bundles;
+  if (!may_have_bundles(request, order)) return bundles;
 
   const ClassedBaskets baskets(batch, order.items_by_rank());
   batch = Batch();

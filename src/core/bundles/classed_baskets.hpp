@@ -7,18 +7,29 @@
 
 namespace itemsets {
 
+// What the test against chance needs to know of some baskets.
+class SupportSource {
+ public:
+  virtual ~SupportSource() = default;
+
+  virtual ClassCounts class_sizes() const = 0;
+  virtual ClassCounts class_supports_of(Rank rank) const = 0;
+  // For two or more items.
+  virtual void count_supports(std::span<const Rank> itemset, std::span<Count> supports) const = 0;
+};
+
 // A basket's class goes by all its items, those without a rank too.
-class ClassedBaskets : public RankedBaskets {
+class ClassedBaskets final : public RankedBaskets, public SupportSource {
  public:
   ClassedBaskets(const Batch& batch, Vector<ItemId> items);
 
   size_t class_count() const { return class_sizes_.size(); }
-  ClassCounts class_sizes() const { return class_sizes_; }
+  ClassCounts class_sizes() const override { return class_sizes_; }
   uint8_t class_of(Count basket) const { return classes_[basket]; }
-  ClassCounts class_supports_of(Rank rank) const {
+  ClassCounts class_supports_of(Rank rank) const override {
     return {item_supports_.data() + rank * class_count(), class_count()};
   }
-  void count_supports(std::span<const Rank> itemset, std::span<Count> supports) const;
+  void count_supports(std::span<const Rank> itemset, std::span<Count> supports) const override;
 
   // Calls visit(lines), with the line of each item, for each basket that holds them all.
   template <class Visit>

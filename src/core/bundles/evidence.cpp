@@ -21,14 +21,18 @@ double level_for(size_t item_count) {
 
 }  // namespace
 
+void check_split_size(size_t size) {
+  if (size > max_split_size)
+    throw Error(ErrorKind::too_deep,
+                "a bundle of more than " + std::to_string(max_split_size) + " items cannot be tested",
+                "Give a max_size of at most " + std::to_string(max_split_size) + ".");
+}
+
 SplitTest::SplitTest(uint64_t min_support, size_t item_count)
     : min_support_(min_support), significance_(level_for(item_count)) {}
 
 Evidence::Subset Evidence::start_on(std::span<const Rank> itemset) {
-  if (itemset.size() > max_split_size)
-    throw Error(ErrorKind::too_deep,
-                "a bundle of more than " + std::to_string(max_split_size) + " items cannot be tested",
-                "Give a max_size of at most " + std::to_string(max_split_size) + ".");
+  check_split_size(itemset.size());
   if (entries_.empty() || entries_.size() > most_entries) {
     extensions_.clear();
     entries_.assign(1, {});
@@ -50,7 +54,7 @@ uint32_t Evidence::entry_of(Subset subset) {
 uint32_t Evidence::counted_entry_of(Subset subset) {
   const uint32_t entry = entry_of(subset);
   if (std::exchange(entries_[entry].is_counted, true)) return entry;
-  const size_t class_count = baskets_.class_count();
+  const size_t class_count = baskets_.class_sizes().size();
   class_supports_.resize(entries_.size() * class_count);
   const std::span<Count> supports(&class_supports_[entry * class_count], class_count);
   std::array<Rank, max_split_size> ranks{};
@@ -67,7 +71,7 @@ uint32_t Evidence::counted_entry_of(Subset subset) {
 
 template <class Visit>
 bool Evidence::all_splits(Subset subset, const Visit& visit) {
-  const size_t class_count = baskets_.class_count();
+  const size_t class_count = baskets_.class_sizes().size();
   // The part that lacks the last item names each split once.
   const Subset rest = subset ^ std::bit_floor(subset);
   for (Subset part = rest; part != 0; part = (part - 1) & rest) {

@@ -6,6 +6,9 @@
 
 namespace itemsets {
 
+// Refuses an itemset that has too many splits.
+void check_split_size(size_t size);
+
 // What each split of a real itemset into two parts must pass.
 class SplitTest {
  public:
@@ -27,7 +30,7 @@ class SplitTest {
 // itemsets that it has examined.
 class Evidence {
  public:
-  Evidence(const ClassedBaskets& baskets, const SplitTest& test) : baskets_(baskets), test_(test) {}
+  Evidence(const SupportSource& baskets, const SplitTest& test) : baskets_(baskets), test_(test) {}
 
   // Both take descending ranks, of which each two are a real pair.
 
@@ -57,7 +60,7 @@ class Evidence {
   bool all_splits(Subset subset, const Visit& visit);
   bool is_real(Subset subset);
 
-  const ClassedBaskets& baskets_;
+  const SupportSource& baskets_;
   const SplitTest& test_;
   std::span<const Rank> itemset_;
   Vector<uint32_t> subset_entries_;  // 0 where not yet looked up

@@ -27,8 +27,22 @@ inline float score_of(Utility utility, Count support, double chance_share) {
 // Two best sellers earn much even if they meet barely more often than by chance, and such weak bundles would
 // fill a grocer's list. So they get one place in every so many, until no strong one is left.
 inline constexpr double least_strong_affinity = 1.5;
-inline constexpr size_t places_per_weak_bundle = 10;
 
 inline bool is_weak(double chance_share) { return chance_share * least_strong_affinity > 1; }
+
+class WeakPlaces {
+ public:
+  bool wants_strong() const { return weak_count_ * places_per_weak_bundle > count_; }
+  void take(bool by_weak_bundle) {
+    ++count_;
+    weak_count_ += by_weak_bundle ? 1 : 0;
+  }
+
+ private:
+  static constexpr size_t places_per_weak_bundle = 10;
+
+  size_t count_ = 0;
+  size_t weak_count_ = 0;
+};
 
 }  // namespace itemsets

@@ -19,6 +19,14 @@ struct Catalogue {
   }
 };
 
+// Without the usual earnings.
+Catalogue catalogue_of(Names names, Vector<Count> supports);
+
+// From the two middle utilities of an item's lines.
+inline double usual_earnings_between(Utility lower, Utility upper, int decimals) {
+  return static_cast<double>(lower + upper) / 2 / static_cast<double>(powers_of_ten[decimals]);
+}
+
 // For baskets that have all the items of a batch with these decimals.
 Vector<double> usual_earnings_in(const RankedBaskets& baskets, int decimals);
 

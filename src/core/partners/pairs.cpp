@@ -3,24 +3,26 @@
 namespace itemsets {
 namespace {
 
-Catalogue catalogue_of(const Batch& batch) {
-  Catalogue catalogue{batch.item_names, item_supports(batch), {}, {}};
-  catalogue.best_sellers = best_sellers(catalogue.supports);
-  return catalogue;
+PairScores::Totals totals_of(const Batch& batch) {
+  PairScores::Totals totals;
+  for_each_step(batch.basket_count(), [&](size_t basket) { totals.add(batch.items_of(basket).size(), 1); });
+  return totals;
 }
 
 }  // namespace
 
+PairScores::PairScores(Catalogue catalogue, const Totals& totals)
+    : catalogue_(std::move(catalogue)), basket_count_(totals.baskets) {
+  supports_.reserve(catalogue_.supports.size());
+  for (const ItemId item : catalogue_.best_sellers) supports_.push_back(catalogue_.supports[item]);
+  const auto lines = static_cast<double>(std::max<uint64_t>(totals.lines, 1));
+  chance_weight_ = static_cast<double>(totals.weight_of_all_pairs) / weight_unit / (lines * lines);
+}
+
 PairedBaskets::PairedBaskets(const Batch& batch, bool with_earnings)
-    : catalogue_(catalogue_of(batch)), baskets_(batch, catalogue_.best_sellers) {
+    : PairScores(catalogue_of(batch.item_names, item_supports(batch)), totals_of(batch)),
+      baskets_(batch, catalogue_.best_sellers) {
   if (with_earnings) catalogue_.usual_earnings = usual_earnings_in(baskets_, batch.decimals);
-  unsigned __int128 weight_of_all_pairs = 0;
-  for_each_step(batch.basket_count(), [&](size_t basket) {
-    const uint64_t size = batch.items_of(basket).size();
-    weight_of_all_pairs += static_cast<unsigned __int128>(weight_of(size)) * size * (size - 1);
-  });
-  const auto lines = static_cast<double>(std::max<size_t>(batch.line_count(), 1));
-  chance_weight_ = static_cast<double>(weight_of_all_pairs) / weight_unit / (lines * lines);
 }
 
 size_t PairCounter::add_up(const RankedBaskets& baskets, Rank item) {

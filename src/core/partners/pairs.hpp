@@ -17,22 +17,36 @@ struct PairSums {
   Count support = 0;
 };
 
-// A batch, prepared for that. Ranks are places in the catalogue's best sellers.
-class PairedBaskets {
+// What the score needs besides a pair's sums. Ranks are places in the catalogue's best sellers.
+class PairScores {
  public:
-  PairedBaskets(const Batch& batch, bool with_earnings);
+  struct Totals {
+    Count baskets = 0;
+    uint64_t lines = 0;
+    unsigned __int128 weight_of_all_pairs = 0;
+
+    void add(uint64_t basket_size, Count count) {
+      baskets += count;
+      lines += basket_size * count;
+      weight_of_all_pairs +=
+          static_cast<unsigned __int128>(weight_of(basket_size) * count) * basket_size * (basket_size - 1);
+    }
+  };
+
+  PairScores(Catalogue catalogue, const Totals& totals);
 
   const Catalogue& catalogue() const& { return catalogue_; }
   Catalogue catalogue() && { return std::move(catalogue_); }
-  const RankedBaskets& baskets() const { return baskets_; }
+  Count basket_count() const { return basket_count_; }
+  Count support_of(Rank rank) const { return supports_[rank]; }
 
   // A basket of two items weighs 1, and larger ones less: they say less about any one of their pairs.
   static uint64_t weight_of(uint32_t basket_size) { return 3 * weight_unit / (basket_size + 1); }
 
   // How likely the partner is to be bought with the item: above 0, and below 1.
   double score_of(Rank item, Rank partner, const PairSums& sums) const {
-    const double item_support = baskets_.support_of(item);
-    const double partner_support = baskets_.support_of(partner);
+    const double item_support = support_of(item);
+    const double partner_support = support_of(partner);
     const double weight = static_cast<double>(static_cast<int64_t>(sums.weight)) * (1.0 / weight_unit);
     const double chance_weight = chance_weight_ * item_support * partner_support;
     const double either = item_support + partner_support - sums.support + prior_baskets;
@@ -43,7 +57,7 @@ class PairedBaskets {
 
   // No partner with these sums scores more. The function is quick: it looks nothing up, and does not divide.
   auto score_bound_for(Rank item) const {
-    const double baskets = baskets_.support_of(item) + prior_baskets;
+    const double baskets = support_of(item) + prior_baskets;
     constexpr double room_for_rounding = 1 + 1e-9;
     const double scale = room_for_rounding / (baskets * baskets * (1 + overlap_boost) * weight_unit);
     return [=](const PairSums& sums) {
@@ -51,6 +65,9 @@ class PairedBaskets {
              (baskets + overlap_boost * sums.support) * scale;
     };
   }
+
+ protected:
+  Catalogue catalogue_;
 
  private:
   // Divisible by every number up to 22, so that the weights of small baskets are exact, and sums tie where
@@ -62,10 +79,21 @@ class PairedBaskets {
   // rates are about the same from 4 to 10.
   static constexpr double overlap_boost = 8;
 
-  Catalogue catalogue_;
-  RankedBaskets baskets_;
+  Vector<Count> supports_;  // by rank
+  Count basket_count_;
   // What a pair would weigh if lines fell into baskets at random, over the product of its items' supports.
   double chance_weight_;
+};
+
+// A batch, prepared for counting and scoring its pairs.
+class PairedBaskets : public PairScores {
+ public:
+  PairedBaskets(const Batch& batch, bool with_earnings);
+
+  const RankedBaskets& baskets() const { return baskets_; }
+
+ private:
+  RankedBaskets baskets_;
 };
 
 // One thread's buffers.

@@ -133,7 +133,12 @@ const Census& Answers::census() {
     if (const auto earlier = stored<Census>(Reserve::census); earlier && fits(earlier->decimals))
       return census_.emplace(amended(*earlier, *window_.change()));
   }
-  return census_.emplace(census_of(window_.batch()));
+  if (!in_passes_) return census_.emplace(census_of(window_.batch()));
+  Census sum;
+  sum.decimals = window_.decimals();
+  window_.passes().for_each_batch([&](const Batch& baskets) { sum = with_baskets_added(sum, baskets); },
+                                  passes::Phase::census);
+  return census_.emplace(std::move(sum));
 }
 
 std::optional<Answer> Answers::amended_top_k() {
@@ -146,7 +151,8 @@ std::optional<Answer> Answers::amended_top_k() {
   // A reserve that is stored again should serve the reads until the next refresh.
   const Utility margin = purpose_ == Purpose::to_store ? changes_in_hand * (now.floor - old_floor) : 0;
   std::optional<Answer> answer = proven_top_k(now, question_, margin);
-  if (!answer && purpose_ == Purpose::to_show && !std::exchange(kept_->has_needed_miner, true)) {
+  if (!answer && purpose_ == Purpose::to_show && !in_passes_ &&
+      !std::exchange(kept_->has_needed_miner, true)) {
     now.floor = old_floor;
     answer = proven_by_arrivals(now, window_, question_);
   }
@@ -158,22 +164,38 @@ std::optional<Answer> Answers::amended_top_k() {
 }
 
 Answer Answers::mined_top_k() {
+  if (in_passes_)
+    return top_k_with_reserve([&](const passes::GoalFor& goal_for) {
+      return top_k_over(window_.passes(), question_.scope, goal_for);
+    });
   const Value& value = window_.value();
   if (value.segments().empty()) return {};
   const KeptThreads threads;
   Miner& miner = kept_->miner;
   miner.load(value, question_.scope);
-  const Goal goal = question_.goal_for(value.decimals(), miner.basket_count());
-  // Whether an itemset is closed depends on baskets that have not changed.
-  if (!wants_reserves() || goal.closed || goal.k == 0 || goal.k == no_count_limit) return miner.search(goal);
+  return top_k_with_reserve([&](const passes::GoalFor& goal_for) {
+    return miner.search(goal_for(value.decimals(), miner.basket_count()));
+  });
+}
 
-  const Goal wider{reserve_size(goal.k), goal.min_support, goal.min_utility};
-  Answer answer = miner.search(wider);
+Answer Answers::top_k_with_reserve(const std::function<Answer(const passes::GoalFor&)>& search) {
+  const passes::GoalFor own_goal = std::bind_front(&Question::goal_for, &question_);
+  // Whether an itemset is closed depends on baskets that have not changed.
+  if (!wants_reserves() || question_.goal.closed || question_.goal.k == 0 ||
+      question_.goal.k == no_count_limit)
+    return search(own_goal);
+
+  Goal goal;
+  Goal wider;
+  Answer answer = search([&](int decimals, Count basket_count) {
+    goal = own_goal(decimals, basket_count);
+    return wider = {reserve_size(goal.k), goal.min_support, goal.min_utility};
+  });
   const bool is_full = answer.itemsets.size() == wider.k;
   TopKReserve reserve{answer, is_full ? answer.itemsets.back().utility : goal.min_utility - 1,
                       goal.min_support};
   cut_to_goal(answer.itemsets, goal);
-  if (answer.itemsets.size() == wider.k) return miner.search(goal);  // The ties go on.
+  if (answer.itemsets.size() == wider.k) return search(own_goal);  // The ties go on.
   if (goal.min_support > 1) census();
   top_k_reserve_ = std::move(reserve);
   return answer;
@@ -185,6 +207,15 @@ const Answer& Answers::top_k() {
 }
 
 Rows Answers::top_k_rows() { return ranked_rows(top_k()); }
+
+void Answers::for_each_inspector(const std::function<void(Inspector&)>& visit) {
+  if (!in_passes_) return visit(window_.inspector());
+  const auto index = [&](Batch baskets) {
+    Inspector inspector(std::move(baskets));
+    visit(inspector);
+  };
+  window_.passes().for_each_batch(index, passes::Phase::pricing);
+}
 
 // One for each itemset of the top-k, in its unit.
 Vector<Answers::Split> Answers::splits() {
@@ -205,12 +236,17 @@ Vector<Answers::Split> Answers::splits() {
   const Vector<Itemset>& listed = (earlier || for_reserve ? top_k_reserve_->answer : answer).itemsets;
   const bool amends = earlier && earlier->size() == listed.size();
   Vector<Split> all = amends ? std::move(*earlier) : Vector<Split>(listed.size());
-  std::map<Vector<ItemId>, const Split*> split_of;
-  for (auto [itemset, split] : std::views::zip(listed, all)) {
-    if (amends) add(split, itemset, window_.change()->gone, -1);
-    add(split, itemset, amends ? window_.change()->come : window_.inspector(), 1);
-    split_of.emplace(itemset.items, &split);
+  const auto add_all = [&](Inspector& baskets, int sign) {
+    for (auto [itemset, split] : std::views::zip(listed, all)) add(split, itemset, baskets, sign);
+  };
+  if (amends) {
+    add_all(window_.change()->gone, -1);
+    add_all(window_.change()->come, 1);
+  } else if (!listed.empty()) {
+    for_each_inspector([&](Inspector& baskets) { add_all(baskets, 1); });
   }
+  std::map<Vector<ItemId>, const Split*> split_of;
+  for (auto [itemset, split] : std::views::zip(listed, all)) split_of.emplace(itemset.items, &split);
   Vector<Split> splits;
   for (const Itemset& itemset : answer.itemsets) splits.push_back(*split_of.at(itemset.items));
   if (for_reserve) splits_ = std::move(all);
@@ -245,6 +281,7 @@ const closed::Statistics& Answers::statistics() {
   }
   const closed::StatisticsRequest request{question_.stats_min_support.value_or(1),
                                           question_.exact_closed_limit};
+  if (in_passes_) return statistics_.emplace(sampled_statistics(request)).statistics;
   return statistics_.emplace(kept_->tracker.statistics(window_.bytes(), request, window_.batch_if_decoded()))
       .statistics;
 }
@@ -258,8 +295,8 @@ Rows Answers::statistics_rows() {
   rows.add({whole(found.basket_count), found.closed_itemsets, known_if(any, found.mean.support),
             known_if(any, found.stddev), known_if(any, found.low.support), known_if(any, found.high.support),
             found.low.events, found.mean.events, found.high.events, known_if(any, whole(found.max_support)),
-            found.exact, known_if(any, found.mean_error), whole(totals.line_count),
-            Decimal{totals.utility, totals.decimals}});
+            found.exact, known_if(any && !std::isnan(found.mean_error), found.mean_error),
+            whole(totals.line_count), Decimal{totals.utility, totals.decimals}});
   return rows;
 }
 
@@ -269,6 +306,7 @@ Answer Answers::events(const closed::Listing& listing) {
       if (std::optional<Answer> answer = amended(*reserve, *window_.change(), listing))
         return std::move(*answer);
   }
+  if (in_passes_) return sampled_events(listing);
   closed::Listing wider = listing;
   if (wants_reserves()) wider.k = reserve_size(listing.k);
   Answer answer = closed::closed_answer(window_.batch(), wider);
@@ -281,7 +319,8 @@ Rows Answers::event_rows() {
   if (!question_.stats_min_support) return {};
   const double threshold = (statistics().*question_.events_threshold).support;
   const uint64_t min_support = std::max(*question_.stats_min_support, closed::least_support_at(threshold));
-  return ranked_rows(events({question_.events_k, min_support}), {threshold, statistics().exact});
+  return ranked_rows(events({question_.events_k, min_support}),
+                     {threshold, statistics().exact && !in_passes_});
 }
 
 }  // namespace itemsets::stream

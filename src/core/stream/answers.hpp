@@ -1,6 +1,7 @@
 // The answers for one group in one window.
 #pragma once
 
+#include "core/passes/over.hpp"
 #include "core/stream/group_window.hpp"
 #include "core/stream/rows.hpp"
 
@@ -43,6 +44,8 @@ class Answers {
   void save_reserves(Draft& draft, uint64_t digest) const;
   static void erase_reserves(Draft& draft, uint64_t group);
   void use(KeptGroup& kept) { kept_ = &kept; }
+  // For the rows that are asked for next.
+  void go_in_passes(bool in_passes) { in_passes_ = in_passes; }
 
  private:
   enum class Reserve : uint8_t { census, top_k, splits, estimate, events, count };
@@ -71,9 +74,18 @@ class Answers {
   const Answer& top_k();
   std::optional<Answer> amended_top_k();
   Answer mined_top_k();
+  // search(goal_for) answers the goal that it is given for the window's unit and baskets.
+  Answer top_k_with_reserve(const std::function<Answer(const passes::GoalFor&)>& search);
   Vector<Split> splits();
   const closed::Statistics& statistics();
   Answer events(const closed::Listing& listing);
+  // Visits each basket of the window once.
+  void for_each_inspector(const std::function<void(Inspector&)>& visit);
+
+  // large_answers.cpp
+  const Batch& sample();
+  closed::Statistics sampled_statistics(closed::StatisticsRequest request);
+  Answer sampled_events(const closed::Listing& listing);
 
   const Question& question_;
   Purpose purpose_;
@@ -83,7 +95,9 @@ class Answers {
   KeptGroup* kept_;
   const Store& store_;
   uint64_t group_;
+  bool in_passes_ = false;
 
+  std::optional<Batch> sample_;
   std::optional<Census> census_;
   std::optional<Answer> top_k_;
   std::optional<TopKReserve> top_k_reserve_;  // that the top-k was taken from

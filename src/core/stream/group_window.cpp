@@ -48,6 +48,16 @@ Inspector& GroupWindow::inspector() {
   return inspector_.emplace(decoded ? std::move(*decoded) : decode(value()));
 }
 
+passes::Passes& GroupWindow::passes() {
+  if (passes_) return *passes_;
+  Batches& pieces = *this;
+  return passes_.emplace(pieces, std::min(keeper_.room().memory(), spare_bytes()), max_basket_size_);
+}
+
+bool GroupWindow::for_each_row(const std::function<bool(ByteSpan)>& visit) {
+  return std::ranges::all_of(pieces_, [&](const Piece& piece) { return visit(*keeper_.bytes_of(piece)); });
+}
+
 Batch GroupWindow::limited(Batch batch) const {
   return max_basket_size_ ? with_baskets_up_to(std::move(batch), *max_basket_size_) : std::move(batch);
 }
@@ -57,8 +67,12 @@ Change* GroupWindow::change() {
     if (!stored_) return std::nullopt;
     Pieces staying = compared_with(pieces_, *stored_, true);
     std::erase_if(staying, [&](const Piece& piece) { return keeper_.has_made(piece); });
-    Batch before = decode(keeper_.value_of(compared_with(*stored_, staying)));
-    Batch after = decode(keeper_.value_of(compared_with(pieces_, staying)));
+    const Pieces gone = compared_with(*stored_, staying);
+    const Pieces come = compared_with(pieces_, staying);
+    // Each side is decoded, filtered and indexed.
+    if (lines_in(gone) + lines_in(come) > keeper_.room().most_mined_lines() / 2) return std::nullopt;
+    Batch before = decode(keeper_.value_of(gone));
+    Batch after = decode(keeper_.value_of(come));
     const UnlikeBaskets unlike = unlike_baskets(before, after, Likeness::items_and_utilities);
     before = with_baskets(std::move(before), unlike.gone);
     after = with_baskets(std::move(after), unlike.come);
@@ -81,6 +95,7 @@ void GroupWindow::forget() {
   batch_.reset();
   inspector_.reset();
   change_.reset();
+  passes_.reset();
 }
 
 }  // namespace itemsets::stream

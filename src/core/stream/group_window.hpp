@@ -1,12 +1,13 @@
 // One group's baskets in one window, fetched and decoded only as far as its answers need.
 #pragma once
 
+#include "core/passes/passes.hpp"
 #include "core/stream/kept.hpp"
 #include "core/stream/reserves.hpp"
 
 namespace itemsets::stream {
 
-class GroupWindow {
+class GroupWindow : private passes::Batches {
  public:
   // `stored` is the window that the last refresh stored, if this one follows from it. Only pieces that the
   // keeper has made hold one of the `changed` keys.
@@ -28,14 +29,19 @@ class GroupWindow {
   const Batch& batch();
   Inspector& inspector();
   const Batch* batch_if_decoded() const;
+  // The way to a window that does not fit in memory.
+  passes::Passes& passes();
+  bool may_fit() const { return line_count() <= keeper_.room().most_mined_lines(); }
 
-  // From the stored window to this one. Null if a changed basket also has lines that stay.
+  // From the stored window to this one. Null if a changed basket also has lines that stay, or too many have
+  // changed.
   Change* change();
 
   // Frees what can be made again.
   void forget();
 
  private:
+  bool for_each_row(const std::function<bool(ByteSpan)>& visit) override;
   Batch limited(Batch batch) const;
 
   PieceKeeper& keeper_;
@@ -49,6 +55,7 @@ class GroupWindow {
   std::optional<Batch> batch_;  // until the inspector takes it
   std::optional<Inspector> inspector_;
   std::optional<std::optional<Change>> change_;
+  std::optional<passes::Passes> passes_;
 };
 
 }  // namespace itemsets::stream

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/baskets/value.hpp"
+#include "core/stream/room.hpp"
 #include "core/stream/source.hpp"
 #include "core/stream/store.hpp"
 
@@ -26,10 +27,11 @@ struct Piece {
 using Pieces = Vector<Piece>;
 using PieceSpan = std::span<const Piece>;
 
+uint64_t digest_of_baskets(const Batch& batch);
 uint64_t digest_of(PieceSpan pieces);
 uint64_t lines_in(PieceSpan pieces);
-// Those of `pieces` that `others` lacks, or with `shared` those that it has.
-Pieces compared_with(PieceSpan pieces, PieceSpan others, bool shared = false);
+// Those of `pieces` that `others` lacks, or with `are_shared` those that it has.
+Pieces compared_with(PieceSpan pieces, PieceSpan others, bool are_shared = false);
 
 // The bytes of pieces, by their id.
 using PieceBytes = HashMap<uint64_t, std::shared_ptr<const Bytes>>;
@@ -41,36 +43,46 @@ struct PieceIsGone {};
 class PieceKeeper {
  public:
   // Pieces that are to be stored are packed.
-  PieceKeeper(const Store& store, uint64_t group, bool packs)
-      : store_(&store), group_(group), packs_(packs) {}
+  PieceKeeper(const Store& store, uint64_t group, bool packs, Room& room)
+      : store_(&store), room_(&room), group_(group), packs_(packs) {}
 
-  // Appends a piece of that batch, unless there is no basket.
+  // Appends pieces of that batch: none if there is no basket, and several if there are very many.
   void add(const Batch& baskets, uint64_t batch, size_t place, Pieces& pieces);
   // Takes those baskets out.
   void remove(const Names& keys, Pieces& pieces);
   // Joins each batch's small pieces, and all those of the batch at `finished`. They are in order of place.
   void consolidate(Pieces& pieces, std::optional<size_t> finished);
 
-  const Bytes& bytes_of(const Piece& piece);
+  Room& room() const { return *room_; }
+  // Keeps them only if there is room.
+  std::shared_ptr<const Bytes> bytes_of(const Piece& piece);
+  // Keeps them all, until forget_stored().
   Value value_of(PieceSpan pieces);
   bool any_holds(PieceSpan pieces, const Names& keys);
   // A piece that was made again may equal a stored one.
   bool has_made(const Piece& piece) const { return made_.contains(piece.id); }
 
   // Takes over bytes that were kept from an earlier call, and hands back those worth keeping.
-  void adopt(const PieceBytes& kept) { bytes_.insert(kept.begin(), kept.end()); }
+  void adopt(const PieceBytes& kept);
   PieceBytes fetched_of(PieceSpan pieces) const;
   // Frees the bytes that can be fetched again.
   void forget_stored();
 
  private:
+  struct Spilled {
+    uint64_t place;
+    size_t size;
+  };
+
+  void add_piece(const Batch& baskets, uint64_t batch, size_t place, Pieces& pieces);
   bool holds(const Piece& piece, const Names& keys);
 
   const Store* store_;
+  Room* room_;
   uint64_t group_;
   bool packs_;
   PieceBytes bytes_;
-  Set<uint64_t> made_;
+  Map<uint64_t, std::optional<Spilled>> made_;
 };
 
 }  // namespace itemsets::stream

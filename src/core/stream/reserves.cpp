@@ -98,25 +98,7 @@ void forget_unsold(Census& census) {
   census.items = std::move(sold);
 }
 
-}  // namespace
-
-std::vector<std::string> texts_of(const Names& names, std::span<const ItemId> items) {
-  return items | std::views::transform([&](ItemId item) { return names.text(item); }) |
-         std::ranges::to<std::vector>();
-}
-
-Census census_of(const Batch& batch) {
-  Vector<Utility> peaks(batch.item_names.size(), 0);
-  for_each_step(batch.line_count(), [&](size_t line) {
-    peaks[batch.items[line]] = std::max(peaks[batch.items[line]], batch.utilities[line]);
-  });
-  return {batch.item_names,   item_supports(batch), std::move(peaks), batch.basket_count(),
-          batch.line_count(), total_utility(batch), batch.decimals};
-}
-
-Census amended(const Census& census, const Change& change) {
-  const Census gone = census_of(change.gone.batch());
-  const Census come = census_of(change.come.batch());
+Census with_changes(const Census& census, const Census& gone, const Census& come) {
   // An empty list does not know the kind of the items.
   Names all((census.items.size() > 0 ? census : come).items.kind());
   for (const Census* part : {&census, &gone, &come})
@@ -139,6 +121,32 @@ Census amended(const Census& census, const Change& change) {
   forget_unsold(sum);
   return sum;
 }
+
+}  // namespace
+
+std::vector<std::string> texts_of(const Names& names, std::span<const ItemId> items) {
+  return items | std::views::transform([&](ItemId item) { return names.text(item); }) |
+         std::ranges::to<std::vector>();
+}
+
+Census census_of(const Batch& batch) {
+  Vector<Utility> peaks(batch.item_names.size(), 0);
+  for_each_step(batch.line_count(), [&](size_t line) {
+    peaks[batch.items[line]] = std::max(peaks[batch.items[line]], batch.utilities[line]);
+  });
+  return {batch.item_names,   item_supports(batch), std::move(peaks), batch.basket_count(),
+          batch.line_count(), total_utility(batch), batch.decimals};
+}
+
+Census amended(const Census& census, const Change& change) {
+  return with_changes(census, census_of(change.gone.batch()), census_of(change.come.batch()));
+}
+
+Census with_baskets_added(const Census& census, const Batch& baskets) {
+  return with_changes(census, {}, census_of(baskets));
+}
+
+void add_baskets(Answer& answer, Inspector& baskets) { add(answer, baskets, baskets.batch(), 1); }
 
 uint64_t reserve_size(uint64_t k) {
   // A small k needs more runners-up in proportion; a large one would make each refresh slower.

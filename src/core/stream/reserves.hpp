@@ -34,6 +34,10 @@ Census census_of(const Batch& batch);
 // Here and below, the change counts in no finer unit than the reserve.
 Census amended(const Census& census, const Change& change);
 
+Census with_baskets_added(const Census& census, const Batch& baskets);
+// Adds what they hold of its items and itemsets, and their totals.
+void add_baskets(Answer& answer, Inspector& baskets);
+
 // How many itemsets a reserve holds for an answer of k.
 uint64_t reserve_size(uint64_t k);
 

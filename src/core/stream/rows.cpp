@@ -3,13 +3,6 @@
 namespace itemsets::stream {
 namespace {
 
-template <class T>
-Cell taken(Reader& in) {
-  T value{};
-  take(in, value);
-  return value;
-}
-
 Cell take_cell(Reader& in) {
   switch (in.byte()) {
     case Cell().index():

@@ -23,6 +23,13 @@ class Rows {
   void add(std::span<const Cell> cells);
   void add(std::initializer_list<Cell> cells) { add(std::span(cells)); }
 
+  // Stands for an answer that memory did not allow, where that must not hold up the others.
+  static Rows refusal() {
+    Rows rows;
+    rows.add({});
+    return rows;
+  }
+
   // Visits `width` cells: those that a row lacks are NULL.
   void for_each(size_t width, const std::function<void(std::span<const Cell>)>& visit) const;
 

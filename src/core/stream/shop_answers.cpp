@@ -22,7 +22,9 @@ Request request_for(const Question& question) {
 }  // namespace
 
 Rows Answers::bundle_rows() {
-  const Bundles found = find_bundles(window_.batch(), request_for<BundlesRequest>(question_));
+  const auto request = request_for<BundlesRequest>(question_);
+  const Bundles found =
+      in_passes_ ? bundles_over(window_.passes(), request) : find_bundles(window_.batch(), request);
   Rows rows;
   for (const auto& [place, bundle] : std::views::enumerate(found.rows))
     rows.add({whole(place + 1), itemset_text(found.item_names, bundle.items),
@@ -36,10 +38,11 @@ Rows Answers::partner_rows() {
   const uint64_t k = question_.goal.k;
   const uint64_t min_support = question_.min_support.value_or(1);
   const auto find = [&](uint64_t count, uint64_t least_support, bool with_earnings) {
-    return find_partners(window_.batch(), {.k = count,
-                                           .min_support = least_support,
-                                           .excluding = question_.scope.excluding,
-                                           .with_earnings = with_earnings});
+    const PartnersRequest request{.k = count,
+                                  .min_support = least_support,
+                                  .excluding = question_.scope.excluding,
+                                  .with_earnings = with_earnings};
+    return in_passes_ ? partners_over(window_.passes(), request) : find_partners(window_.batch(), request);
   };
   if (purpose_ == Purpose::to_store) partner_lists_ = find(std::max(k, least_listed_partners), 1, true);
   std::optional<PartnersAnswer> own;
@@ -59,6 +62,7 @@ Rows Answers::partner_rows() {
 }
 
 Rows Answers::mover_rows() {
+  if (in_passes_) return Rows::refusal();
   const Comparison found =
       compare(decode(earlier_.value()), decode(later_.value()), request_for<CompareRequest>(question_));
   Rows rows;

@@ -11,6 +11,9 @@ std::string_view itemset_in(std::span<const Cell> stored) {
 }
 
 void show_rows(const Part& part, const Rows& rows, const Rows& earlier, const Viewer& viewer) {
+  if (part.compares && rows == Rows::refusal())
+    throw Error(ErrorKind::memory_limit, "the windows to compare were too large for itemsets.max_memory",
+                "Raise it and call itemsets.rebuild, or leave this view out with itemsets.alter_stream.");
   const size_t width = part.columns.size();
   HashMap<std::string_view, Cell, TextHash> earlier_ranks;
   earlier.for_each(width,

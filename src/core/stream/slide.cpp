@@ -90,7 +90,7 @@ uint64_t Slide::batch_id(size_t place) const {
 Slide::Group& Slide::group_for(const GroupKey& key) {
   const uint64_t id = id_of(key);
   if (const auto found = groups_.find(id); found != groups_.end()) return found->second;
-  PieceKeeper keeper(draft_.base(), id, request_.purpose == Answers::Purpose::to_store);
+  PieceKeeper keeper(draft_.base(), id, request_.purpose == Answers::Purpose::to_store, stream_.room);
   if (const KeptGroup* kept = stream_.kept.find(hash_of(stream_.id, id))) keeper.adopt(kept->pieces);
   return groups_.emplace(id, Group{key, std::move(keeper), {}, {}, {}}).first->second;
 }
@@ -117,11 +117,13 @@ void Slide::load_groups() {
 
 void Slide::read(const Source& source, std::span<const size_t> places, bool only_changed) {
   if (places.empty()) return;
+  passes::begin_phase(passes::Phase::reading, 0, places.size());
   source.read(timeline_.bounds, places, only_changed, [&](size_t place, const GroupKey& key, ByteSpan value) {
     Batch baskets = decode(Value(value));
     if (only_changed && changed_) baskets = with_keys(std::move(baskets), *changed_, true);
     Group& group = group_for(key);
     group.keeper.add(baskets, batch_id(place), place, group.pieces);
+    passes::note_batches_done(std::ranges::lower_bound(places, place) - places.begin());
   });
   for (const size_t place : places) is_read_[place] = 1;
   for (auto& [id, group] : groups_) std::ranges::stable_sort(group.pieces, {}, &Piece::place);
@@ -289,15 +291,34 @@ Bytes Slide::baskets(const std::optional<GroupKey>& only_group) {
   return bytes;
 }
 
-State Slide::finish() {
+uint64_t Slide::digest_of_lines() {
+  uint64_t sum = 0;
+  if (timeline_.batch_count() == 0) return sum;
+  for (auto& [id, group] : groups_) {
+    GroupWindow window(group.keeper, group.between(first_of(current()), current()),
+                       stream_.question.max_basket_size);
+    const auto add = [&](const Batch& baskets) { sum += digest_of_baskets(baskets) * (id | 1); };
+    window.may_fit() ? add(window.batch()) : window.passes().for_each_batch(add, passes::Phase::reading);
+  }
+  return sum;
+}
+
+State Slide::finish(const std::function<void(const Draft&)>& save_piece) {
+  passes::begin_phase(passes::Phase::storing);
+  uint64_t saved_count = 0;
   const size_t end = timeline_.batch_count();
   for (auto& [id, group] : groups_) {
     const PieceSpan pieces = group.between(first_tracked_, end);
     // What is not trusted is replaced, even if it seems the same.
     const Pieces gone = stored_ ? compared_with(group.stored, pieces) : group.stored;
     const Pieces come = compared_with(pieces, stored_ ? group.stored : PieceSpan());
-    for (const Piece& piece : gone) draft_.erase({Shelf::pieces, piece.id, id});
-    for (const Piece& piece : come) draft_.put({Shelf::pieces, piece.id, id}, group.keeper.bytes_of(piece));
+    for (const Piece& piece : compared_with(gone, come)) draft_.erase({Shelf::pieces, piece.id, id});
+    for (const Piece& piece : come) {
+      Draft one(draft_.base());
+      one.put({Shelf::pieces, piece.id, id}, *group.keeper.bytes_of(piece));
+      save_piece(one);
+      passes::note_batches_done(++saved_count);
+    }
     if (gone.empty() && come.empty()) continue;
     draft_.put({Shelf::groups, 0, id}, StoredGroup{group.key, {pieces.begin(), pieces.end()}});
     if (!pieces.empty()) continue;

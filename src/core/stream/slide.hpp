@@ -59,6 +59,7 @@ class Slide {
     const Question& question;
     bool has_groups;
     KeptGroups& kept;
+    Room& room;
   };
 
   // `changed` has the keys of the baskets that may differ from the stored pieces, ascending. Without it,
@@ -69,14 +70,17 @@ class Slide {
   // Puts the answers into the draft, those of the current window first, and goes on to each further past
   // window only if has_time(). Returns whether the current answer is another than the stored one.
   bool answer(Instant now, const std::function<bool()>& has_time = nullptr);
-  // Puts the rest of what a refresh stores into the draft, but for the state, which it returns.
-  State finish();
+  // Puts the rest of what a refresh stores into the draft, but for the state, which it returns, and the
+  // new pieces. Those are handed over one at a time, to replace any at their address.
+  State finish(const std::function<void(const Draft&)>& save_piece);
 
   History& history() { return history_; }
   // Whether the source ends before the window that was stored.
   bool has_moved_back() const { return has_moved_back_; }
   // The lines of the current window.
   Bytes baskets(const std::optional<GroupKey>& only_group);
+  // Of those lines, from their bytes, however they are stored.
+  uint64_t digest_of_lines();
 
  private:
   struct Group {

@@ -5,6 +5,11 @@
 #include "core/stream/slide.hpp"
 
 namespace itemsets::stream {
+namespace {
+
+constexpr uint64_t small_window_parts = 16;
+
+}  // namespace
 
 // One part of one window's answers.
 struct Slide::Sheet {
@@ -60,6 +65,12 @@ void Slide::answer_group(uint64_t id, Group& group, const Due& due, std::span<Sh
   const auto kept = [&] -> KeptGroup& { return stream_.kept.use(hash_of(stream_.id, id)); };
   std::optional<Answers> answers;
 
+  const auto free_memory = [&] {
+    for (GroupWindow* held : {&window, &earlier, &later}) held->forget();
+    stream_.kept.trim([] { return true; });
+    for (auto& [other, any] : groups_) any.keeper.forget_stored();
+    answers->use(kept());
+  };
   const auto compute = [&](const Part& part) {
     if (!answers) {
       // What is kept of other groups leaves this one half of the memory.
@@ -68,16 +79,27 @@ void Slide::answer_group(uint64_t id, Group& group, const Due& due, std::span<Sh
       answers.emplace(question, is_current ? request_.purpose : Answers::Purpose::to_show,
                       Answers::Windows{window, earlier, later}, kept(), draft_.base(), id);
     }
-    try {
-      return std::invoke(part.rows, *answers);
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::memory_limit) throw;
-    }
+    const auto if_it_fits = [&] -> std::optional<Rows> {
+      try {
+        return std::invoke(part.rows, *answers);
+      } catch (const Error& error) {
+        if (error.kind() != ErrorKind::memory_limit) throw;
+        return std::nullopt;
+      }
+    };
+    passes::begin_phase(passes::Phase::mining);
+    const uint64_t lines = part.compares ? earlier.line_count() + later.line_count() : window.line_count();
+    const bool may_fit = lines <= stream_.room.most_mined_lines();
+    answers->go_in_passes(!may_fit);
+    if (std::optional<Rows> rows = if_it_fits()) return std::move(*rows);
     // Once more, with nothing held that only saves time.
-    for (GroupWindow* held : {&window, &earlier, &later}) held->forget();
-    stream_.kept.trim([] { return true; });
-    for (auto& [other, any] : groups_) any.keeper.forget_stored();
-    answers->use(kept());
+    free_memory();
+    // Where the lines are a small part of the memory, it is the answer that does not fit.
+    if (may_fit && lines > stream_.room.most_mined_lines() / small_window_parts) {
+      if (std::optional<Rows> rows = if_it_fits()) return std::move(*rows);
+      free_memory();
+      answers->go_in_passes(true);
+    }
     return std::invoke(part.rows, *answers);
   };
 

@@ -39,8 +39,9 @@ class Source {
   virtual void count_baskets(const Range& range,
                              const std::function<void(const std::string&, uint64_t)>& visit) const = 0;
 
-  // Gives a `baskets` value for each group of each of the batches at `places`, which ascend. Batch i lies
-  // between bounds i and i + 1. With `only_changed` it may leave out the baskets that the log does not name.
+  // Gives `baskets` values, with no key in two, for each group of each of the batches at `places`, which
+  // ascend. Batch i lies between bounds i and i + 1. With `only_changed` it may leave out the baskets that
+  // the log does not name.
   using VisitBatch = std::function<void(size_t place, GroupKey, ByteSpan)>;
   virtual void read(std::span<const Bound> bounds, std::span<const size_t> places, bool only_changed,
                     const VisitBatch& visit) const = 0;

@@ -104,8 +104,9 @@ bool Update::read(const Store& store, Basis basis) {
   std::optional<Names> changed;
   if (basis == Basis::stored_lines && is_trusted(state, before)) changed = source.find_changes();
   slide_.reset();
-  slide_.emplace(Slide::Stream{stream_.id, batching_, question_, source.has_groups(), kept_}, request_,
-                 source, std::move(state), std::move(changed), draft_.emplace(store));
+  slide_.emplace(Slide::Stream{stream_.id, batching_, question_, source.has_groups(), kept_,
+                               room_.emplace(pg::max_memory_bytes(), spill_)},
+                 request_, source, std::move(state), std::move(changed), draft_.emplace(store));
 
   const SourceState after = call([&] { return source_state(stream_); });
   const bool is_same = after.fingerprint == before.fingerprint;
@@ -138,7 +139,7 @@ void Update::answer(const std::function<bool()>& has_time) {
 }
 
 void Update::save() {
-  State state = slide_->finish();
+  State state = slide_->finish([&](const Draft& piece) { save_draft(stream_.id, piece); });
   state.fingerprint = fingerprint_;
   state.refreshed_at = seen_at_;
   state.refresh_ms =

@@ -3,8 +3,10 @@
 
 #include "stream/store/table_store.hpp"
 // The core's headers come before PostgreSQL's.
+#include "pg/progress.hpp"
 #include "stream/identity.hpp"
 #include "stream/source/fingerprint.hpp"
+#include "stream/store/spill_file.hpp"
 
 namespace itemsets::stream {
 
@@ -84,6 +86,9 @@ class Update {
   TimestampTz seen_at_;  // the snapshot is no older
   std::optional<uint64_t> fingerprint_;
   Vector<int64> writers_;  // those in the log that the snapshot saw
+  pg::ShownProgress progress_;
+  SpillFile spill_;
+  std::optional<Room> room_;
   std::optional<Draft> draft_;
   std::optional<Slide> slide_;
   bool is_snapshot_stale_ = false;

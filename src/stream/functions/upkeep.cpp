@@ -87,7 +87,7 @@ bool agrees_with_source(const Stream& stream) {
   request.depth = 1;
   const std::unique_ptr<Store> store = readers_store(stream);
   Update ours(stream, request, *store, Update::Basis::stored_lines);
-  const Bytes our_lines = encode(decode(Value(ours.slide().baskets(std::nullopt))));
+  const uint64_t our_lines = ours.slide().digest_of_lines();
   ours.answer();
   const bool is_current = Standing(stream, *store, request).is_current;
 
@@ -100,7 +100,7 @@ bool agrees_with_source(const Stream& stream) {
   plain.answer();
   return current_answer(is_current ? *store : ours.draft(), *view.part) ==
              current_answer(plain.draft(), *view.part) &&
-         our_lines == encode(decode(Value(plain.slide().baskets(std::nullopt))));
+         our_lines == plain.slide().digest_of_lines();
 }
 
 // It plans nothing, since the planner would run the source's functions as the caller.

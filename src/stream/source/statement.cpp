@@ -3,6 +3,7 @@
 extern "C" {
 #include <executor/executor.h>
 #include <executor/tstoreReceiver.h>
+#include <storage/bufmgr.h>
 #include <tcop/tcopprot.h>
 #include <utils/guc.h>
 }
@@ -16,7 +17,21 @@ struct Result {
   MemoryContext row_memory;
 };
 
-Result execute(const char* sql, std::span<const ParamExternData> values, const char* search_path) {
+// Planning has locked them.
+uint64_t pages_read_by(const PlannedStmt* plan) {
+  uint64_t pages = 0;
+  for (const RangeTblEntry* entry : each<RangeTblEntry>(plan->rtable)) {
+    if (entry->rtekind != RTE_RELATION || entry->relkind != RELKIND_RELATION || entry->inh) continue;
+    Relation table = table_open(entry->relid, NoLock);
+    pages += RelationGetNumberOfBlocks(table);
+    table_close(table, NoLock);
+  }
+  return pages;
+}
+
+// It has no row if it was not run.
+Result execute(const char* sql, std::span<const ParamExternData> values, const char* search_path,
+               uint64_t most_pages) {
   MemoryContext caller = MemoryContextSwitchTo(CurTransactionContext);
   ParamListInfo parameters = makeParamList(values.size());
   std::ranges::copy(values, parameters->params);
@@ -32,18 +47,9 @@ Result execute(const char* sql, std::span<const ParamExternData> values, const c
                    AllocSetContextCreate(CurTransactionContext, "itemsets row", ALLOCSET_DEFAULT_SIZES)};
   DestReceiver* receiver = CreateDestReceiver(DestTuplestore);
   SetTuplestoreDestReceiverParams(receiver, result.rows, CurTransactionContext, false, nullptr, nullptr);
-  QueryDesc* run = CreateQueryDesc(pg_plan_query(query, sql, CURSOR_OPT_PARALLEL_OK, parameters), sql,
-                                   GetActiveSnapshot(), InvalidSnapshot, receiver, parameters, nullptr, 0);
-  ExecutorStart(run, 0);
-#if PG_VERSION_NUM >= 180000
-  ExecutorRun(run, ForwardScanDirection, 0);
-#else
-  ExecutorRun(run, ForwardScanDirection, 0, true);
-#endif
-  result.row = MakeSingleTupleTableSlot(CreateTupleDescCopy(run->tupDesc), &TTSOpsMinimalTuple);
-  ExecutorFinish(run);
-  ExecutorEnd(run);
-  FreeQueryDesc(run);
+  PlannedStmt* plan = pg_plan_query(query, sql, CURSOR_OPT_PARALLEL_OK, parameters);
+  if (most_pages == UINT64_MAX || pages_read_by(plan) <= most_pages)
+    result.row = MakeSingleTupleTableSlot(pg::execute(plan, sql, parameters, receiver), &TTSOpsMinimalTuple);
   AtEOXact_GUC(false, settings_level);
   MemoryContextSwitchTo(caller);
   return result;
@@ -71,8 +77,15 @@ std::string Statement::parameter(Datum value, Oid type) {
 }
 
 void Statement::run(const std::string& sql, const std::function<void(TupleTableSlot*)>& visit) const {
-  const Result result = pg::call([&] { return execute(sql.c_str(), parameters_, search_path_); });
+  run_if_within(UINT64_MAX, sql, visit);
+}
+
+bool Statement::run_if_within(uint64_t most_pages, const std::string& sql,
+                              const std::function<void(TupleTableSlot*)>& visit) const {
+  const Result result = pg::call([&] { return execute(sql.c_str(), parameters_, search_path_, most_pages); });
+  if (result.row == nullptr) return false;
   while (pg::call([&] { return fetch(result); })) visit(result.row);
+  return true;
 }
 
 }  // namespace itemsets::stream

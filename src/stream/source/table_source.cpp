@@ -1,5 +1,6 @@
 #include <format>
 
+#include "core/stream/room.hpp"
 #include "stream/source/table_source.hpp"
 // The core's headers come before PostgreSQL's.
 #include "pg/datums.hpp"
@@ -16,6 +17,8 @@ using pg::call;
 
 // With more, it is worth a few queries to leave the old ones unlocked.
 constexpr int many_partitions = 32;
+// Of a narrow sales table.
+constexpr uint64_t lines_per_page = 150;
 
 void append(std::string& list, std::string_view separator, std::string_view element) {
   list.append(list.empty() ? "" : separator).append(element);
@@ -150,35 +153,47 @@ void TableSource::count_baskets(const Range& range,
       [&](TupleTableSlot* row) { visit(text_of(row->tts_values[0]), DatumGetInt64(row->tts_values[1])); });
 }
 
-void TableSource::read(std::span<const Bound> bounds, std::span<const size_t> places, bool only_changed,
-                       const VisitBatch& visit) const {
-  Statement statement(search_path_);
+TableSource::Selection TableSource::select(std::span<const Bound> bounds, std::span<const size_t> places,
+                                           Statement& statement) const {
   std::string ranges;
   for (const auto run :
        places | std::views::chunk_by([](size_t one, size_t next) { return one + 1 == next; }))
     append(ranges, " OR ", within({bounds[run.front()], bounds[run.back() + 1]}, statement));
+  Selection selection{std::format("{} WHERE kept AND ({})", view_, ranges), "0"};
+  if (places.size() == 1) return selection;
+  ArrayBuildState* starts = call([&] { return initArrayResult(order_type_, CurrentMemoryContext, false); });
+  for (const Bound& start : bounds.subspan(places.front() + 1, places.back() - places.front())) {
+    const Datum value = value_of(start.value_or(""));
+    call([&] { accumArrayResult(starts, value, false, order_type_, nullptr); });
+  }
+  const auto [array, type] = call(
+      [&] { return std::pair(makeArrayResult(starts, CurrentMemoryContext), get_array_type(order_type_)); });
+  selection.place = std::format("width_bucket(order_by, {})", statement.parameter(array, type));
+  return selection;
+}
 
+// False if it was not to run after all.
+bool TableSource::collect(std::span<const Bound> bounds, std::span<const size_t> places, Load load,
+                          const VisitBatch& visit) const {
+  Statement statement(search_path_);
+  auto [lines, place] = select(bounds, places, statement);
   // Grouping the lines takes longer than collecting them, so it is left out where it can be.
-  std::string place = "0";
   std::string groups = has_groups() ? "2" : "";
-  if (places.size() > 1) {
-    ArrayBuildState* starts = call([&] { return initArrayResult(order_type_, CurrentMemoryContext, false); });
-    for (const Bound& start : bounds.subspan(places.front() + 1, places.back() - places.front())) {
-      const Datum value = value_of(start.value_or(""));
-      call([&] { accumArrayResult(starts, value, false, order_type_, nullptr); });
-    }
-    const auto [array, type] = call([&] {
-      return std::pair(makeArrayResult(starts, CurrentMemoryContext), get_array_type(order_type_));
-    });
-    place = std::format("width_bucket(order_by, {})", statement.parameter(array, type));
-    append(groups, ", ", "1");
+  if (places.size() > 1) append(groups, ", ", "1");
+  if (load == Load::changed_baskets) lines += " AND " + among_changed(statement);
+  if (load == Load::in_pieces) {
+    // In this order a piece is complete before the next begins, and has each of its baskets whole.
+    lines = std::format(
+        "(SELECT {0}, item, utility, group_key, rank() OVER (ORDER BY {0}) / {1} AS piece FROM {2}) line",
+        parts_, Room::most_piece_lines(pg::max_memory_bytes()) * 7 / 8 + 1, lines);
+    append(groups, ", ", "piece");
   }
   const Oid group_type = call([&] { return lines_.group_type(); });
-  statement.run(
-      std::format(
-          "SELECT {}, {}, itemsets.collect({}, item, utility) FROM {} WHERE kept AND ({}) AND {} {} {}",
-          place, has_groups() ? "group_key" : "NULL", key_, view_, ranges,
-          only_changed ? among_changed(statement) : "true", groups.empty() ? "" : "GROUP BY", groups),
+  return statement.run_if_within(
+      load == Load::if_tables_are_small ? Room::most_collected_lines(pg::max_memory_bytes()) / lines_per_page
+                                        : UINT64_MAX,
+      std::format("SELECT {}, {}, itemsets.collect({}, item, utility) FROM {} {} {}", place,
+                  has_groups() ? "group_key" : "NULL", key_, lines, groups.empty() ? "" : "GROUP BY", groups),
       [&](TupleTableSlot* row) {
         if (row->tts_isnull[2]) return;
         GroupKey group;
@@ -186,6 +201,28 @@ void TableSource::read(std::span<const Bound> bounds, std::span<const size_t> pl
         visit(places.front() + DatumGetInt32(row->tts_values[0]), std::move(group),
               call([&] { return pg::bytes_of(row->tts_values[2]); }));
       });
+}
+
+// Of large tables, each query takes only as many batches as can be collected together.
+void TableSource::read(std::span<const Bound> bounds, std::span<const size_t> places, bool only_changed,
+                       const VisitBatch& visit) const {
+  if (collect(bounds, places, only_changed ? Load::changed_baskets : Load::if_tables_are_small, visit))
+    return;
+  std::vector<uint64_t> counts(places.back() + 1, 0);
+  Statement statement(search_path_);
+  const auto [lines, place] = select(bounds, places, statement);
+  statement.run(
+      std::format("SELECT {}, count(*) FROM {} GROUP BY 1", place, lines), [&](TupleTableSlot* row) {
+        counts.at(places.front() + DatumGetInt32(row->tts_values[0])) = DatumGetInt64(row->tts_values[1]);
+      });
+  const uint64_t most_lines = Room::most_collected_lines(pg::max_memory_bytes());
+  for (size_t count = 1; !places.empty(); places = places.subspan(std::exchange(count, 1))) {
+    uint64_t line_count = counts[places[0]];
+    for (; count < places.size() && line_count + counts[places[count]] <= most_lines; ++count)
+      line_count += counts[places[count]];
+    if (line_count > 0)
+      collect(bounds, places.first(count), line_count > most_lines ? Load::in_pieces : Load::whole, visit);
+  }
 }
 
 int64_t TableSource::count(const Statement& statement, const std::string& from) const {

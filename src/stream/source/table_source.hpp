@@ -38,6 +38,15 @@ class TableSource final : public Source {
   std::string text_of(Datum value) const;
   std::string lines_within(const Range& range, Statement& statement) const;
   std::string within(const Range& range, Statement& statement) const;
+  // The lines of some batches, and the place of a line's batch less that of the first.
+  struct Selection {
+    std::string lines;
+    std::string place;
+  };
+  Selection select(std::span<const Bound> bounds, std::span<const size_t> places, Statement& statement) const;
+  enum class Load : uint8_t { changed_baskets, if_tables_are_small, whole, in_pieces };
+  bool collect(std::span<const Bound> bounds, std::span<const size_t> places, Load load,
+               const VisitBatch& visit) const;
   std::string among_changed(Statement& statement) const;
   std::vector<std::string> values_from(const Statement& statement, const std::string& sql) const;
   std::vector<std::string> query_last_values(const Range& range, size_t count) const;

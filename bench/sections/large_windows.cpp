@@ -1,0 +1,96 @@
+// Answers in passes, over windows that do not fit in memory.
+#include <format>
+
+#include "bench/sections/sections.hpp"
+#include "bench/support/chain_stores.hpp"
+#include "bench/support/database.hpp"
+#include "bench/support/report.hpp"
+#include "bench/support/timing.hpp"
+#include "core/baskets/value.hpp"
+
+namespace itemsets::bench {
+namespace {
+
+constexpr int days_of_100_million = 17;
+const std::string kStoredDays = "'SELECT baskets FROM store_days'";
+const std::string kMergedDays = "(SELECT itemsets.collect(baskets) FROM store_days)";
+
+// Returns the number of lines. Collecting them in SQL would take most of the benchmark's time.
+int64_t store_chain(int day_count) {
+  database().execute(
+      "DROP TABLE IF EXISTS store_days; CREATE UNLOGGED TABLE store_days (baskets itemsets.baskets)");
+  const ChainStores chain(day_count, full_or_trial(4500, 30));
+  int64_t lines = 0;
+  for (int day = 0; day < day_count; ++day) {
+    for (int store = 0; store < ChainStores::store_count; ++store) {
+      const Batch batch = chain.batch_of(store, day);
+      database().execute_binary("INSERT INTO store_days VALUES ($1)", as_text(encode(batch)));
+      lines += std::ssize(batch.items);
+    }
+  }
+  database().execute("VACUUM (FREEZE, ANALYZE) store_days");
+  return lines;
+}
+
+Measurement measure_call(const std::string& function, const std::string& batches,
+                         const std::string& arguments, const std::string& settings) {
+  return measure(std::format("SELECT md5(string_agg(answer::text, '')) FROM itemsets.{}({}, {}) answer",
+                             function, batches, arguments),
+                 settings);
+}
+
+std::string memory_of(const std::string& size) {
+  return std::format("SET itemsets.max_memory = '{}';", size);
+}
+
+const std::string kSmallMemory = memory_of(full_or_trial("256MB", "16MB"));
+const std::string kTopKArguments = "100, min_size => 2, max_size => 4";
+
+}  // namespace
+
+void mine_in_passes() {
+  const int64_t lines = store_chain(days_of_100_million);
+  Table table(
+      "passes", std::format("{} lines of unlike stores", lines),
+      {"call", "cores", "merged, 8 GB: s", "in passes, 256 MB: s", "ratio", "merged: MB", "in passes: MB"});
+  const auto compare = [&](const std::string& function, const std::string& arguments, int cores) {
+    const std::string threads = cores == 1 ? kOneThread : kTwoThreads;
+    const Measurement merged = measure_call(function, kMergedDays, arguments, threads + memory_of("8GB"));
+    const Measurement over = measure_call(function + "_over", kStoredDays, arguments, threads + kSmallMemory);
+    require_same(over.answer, merged.answer, function + "_over");
+    const double ratio = over.seconds / merged.seconds;
+    table.add({std::format("{}({})", function, arguments), cores, figure(merged.seconds),
+               figure(over.seconds), function == "top_k" ? at_most(2, ratio) : figure(ratio),
+               figure(merged.peak_megabytes), at_most(400, over.peak_megabytes)});
+  };
+  for (const int cores : {1, 2}) compare("top_k", kTopKArguments, cores);
+  compare("top_k", "100", 2);
+  compare("bundles", "10", 2);
+  compare("partners", "5", 2);
+  table.publish(
+      "One row for each store and day; the rows of both ways are compared. Megabytes are the peak of the "
+      "calling process. On two cores, passes run as parallel queries.");
+}
+
+void mine_a_billion_lines() {
+  Table table("billion", "top_k_over at ten times the lines, default settings",
+              {"lines", "s", "ratio", "peak MB"});
+  std::optional<double> first_seconds;
+  for (const int days : {days_of_100_million, 10 * days_of_100_million}) {
+    const int64_t lines = store_chain(days);
+    const Measurement over =
+        measure_call("top_k_over", kStoredDays, kTopKArguments, full_or_trial({}, kSmallMemory));
+    require_same(
+        measure_call("top_k_over", kStoredDays, kTopKArguments, memory_of(full_or_trial("512MB", "12MB")))
+            .answer,
+        over.answer, "other passes");
+    table.add({std::to_string(lines), figure(over.seconds),
+               at_most(12, over.seconds / first_seconds.value_or(over.seconds)),
+               figure(over.peak_megabytes)});
+    first_seconds = first_seconds.value_or(over.seconds);
+  }
+  table.publish(kTopKArguments +
+                ". The rows are compared with those of half the memory, which takes other passes.");
+}
+
+}  // namespace itemsets::bench
