@@ -1,12 +1,11 @@
--- Reads one basket a line, as items:total:utilities.
-CREATE TEMP TABLE input (basket int GENERATED ALWAYS AS IDENTITY, items text, total text, utilities text);
-\copy input (items, total, utilities) FROM pstdin (DELIMITER ':')
+-- A file of SPMF, which psql reads from its standard input.
+\set contents `cat`
+CREATE TEMP TABLE input AS SELECT itemsets.from_spmf(:'contents') AS baskets;
 
 CREATE TABLE :"table" AS
-SELECT (basket - 1) / (SELECT batch_baskets FROM workloads WHERE name = :'table') + 1 AS batch, basket,
-       unnest(string_to_array(items, ' ')::int[]) AS item,
-       unnest(string_to_array(utilities, ' ')::int[]) AS utility
-FROM input;
+SELECT (basket::int - 1) / (SELECT batch_baskets FROM workloads WHERE name = :'table') + 1 AS batch,
+       basket::int, item::int, utility::int
+FROM input, itemsets.lines(baskets);
 
 \set in_order :table _in_order
 CREATE VIEW :"in_order" AS SELECT basket AS position, basket, item, utility FROM :"table";
