@@ -32,3 +32,15 @@ SET itemsets.max_memory = '1MB';
 SELECT itemsets.describe(b) FROM batch;
 SELECT itemsets.compress(b) FROM batch;
 SELECT b::text::itemsets.baskets::text = b::text FROM batch;
+
+-- Input obeys the limit. The flaw in these 5,400 lines, under a right checksum, is seen only by decoding them all.
+CREATE TABLE flawed AS SELECT encode(decode(
+  'AeUC3HHg/cpOunUBAAAAmCpaPJgqAAARKLUv/SBZRQAAEAEBAQA0ASwAABEotS/9IDtFAAAQAQEBAD4BFgAAESi1L/0gWkUAABA8PAEANQEsABMotS/9'
+  'YBgUTQAAEAAAAQAT1QMsABEotS/9IDxFAAAQAQEBAD8BFgARKLUv/SA8RQAAEAAAAQA/ARYAEyi1L/1gGBRNAAAQAAABABPVAyw=', 'base64')
+  || decode(repeat('00', 206) || '01', 'hex'), 'base64') AS dumped;
+SELECT dumped::itemsets.baskets FROM flawed;
+SET itemsets.max_memory = '64kB';
+CREATE TABLE restored AS SELECT dumped::itemsets.baskets AS b FROM flawed;
+SELECT overlay(dumped PLACING 'AAAA' FROM 9)::itemsets.baskets FROM flawed;
+RESET itemsets.max_memory;
+SELECT itemsets.describe(b) FROM restored;

@@ -38,16 +38,25 @@ void check_encoding(const Names& names) {
   }
 }
 
-// Not under itemsets.max_memory, which must not stop a restore: the format itself bounds what decoding takes.
+// itemsets.max_memory must not stop a restore. So a segment that does not fit it passes on its header and its
+// checksum, which decode() tests before it allocates; whatever decodes it later checks the rest.
+void check_segment(const Segment& segment) {
+  size_t held = 0;
+  const MemoryLimit limit(max_memory_bytes(), held);
+  try {
+    const Batch batch = decode(segment);
+    check_encoding(batch.keys);
+    check_encoding(batch.item_names);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::memory_limit) throw;
+  }
+}
+
 Datum checked_baskets(ByteSpan bytes) {
   return guard([&] {
     const Value value(bytes);
     require_intact(!value.segments().empty(), "it holds no basket");
-    for (const Segment& segment : value.segments()) {
-      const Batch batch = decode(segment);
-      check_encoding(batch.keys);
-      check_encoding(batch.item_names);
-    }
+    for (const Segment& segment : value.segments()) check_segment(segment);
     return baskets_datum(value);
   });
 }
