@@ -99,8 +99,8 @@ uninstall-capture:
 # Each script is these parts, in this order. Those of sql/extension/ are given by their numbers.
 parts = $(foreach part,$1,$(wildcard sql/extension/$(part)_*.sql sql/upgrade/$(part).sql))
 $(SCRIPT)$(EXTVERSION).sql: $(sort $(wildcard sql/extension/*.sql))
-$(SCRIPT)0.1.0.sql: $(call parts,05 10 20 21 30 40 streams_of_0.1.0 90)
-$(SCRIPT)0.1.0--0.2.0.sql: $(call parts,set_aside_0.1.0 05 32 33 34 36 50 55 57 90 60 adopt_0.1.0)
+$(SCRIPT)0.1.0.sql: $(call parts,05 10 20 21 22 30 40 streams_of_0.1.0 90)
+$(SCRIPT)0.1.0--0.2.0.sql: $(call parts,set_aside_0.1.0 05 22 32 33 34 36 38 50 55 57 90 60 adopt_0.1.0)
 
 $(SCRIPT)%.sql: sql/extension Makefile
 	mkdir -p $(@D) && cat $(filter %.sql,$^) > $@

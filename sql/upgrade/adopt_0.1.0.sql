@@ -31,6 +31,8 @@ BEGIN
     home := coalesce((SELECT relnamespace FROM itemsets_0_1.views WHERE id = s.id ORDER BY ending <> 'top_k', ending LIMIT 1),
                      to_regnamespace(quote_ident(s.stream_schema)));
     CONTINUE WHEN key IS NULL OR home IS NULL;
+    -- It had no effect, and is now refused.
+    IF s.min_utility < 0 THEN s.min_utility := NULL; END IF;
     IF NOT s.suspended THEN
       SELECT min(refobjid::regclass::text) INTO s.item_labels
       FROM itemsets_0_1.views JOIN pg_depend ON (classid, objid, refclassid) = ('pg_rewrite'::regclass, rule, 'pg_class'::regclass)

@@ -28,7 +28,7 @@ void agree_on(AggregateState& state, const std::optional<ShortRequest>& request)
 
 struct TopKSite {
   KeptMiner kept;
-  Oid itemset_type = InvalidOid;
+  std::optional<Oid> itemset_type;
 };
 
 }  // namespace
@@ -112,14 +112,13 @@ SQL_FUNCTION(itemsets_top_k_final) {
   const AggregateState* state = AggregateState::existing(fcinfo);
   if (state == nullptr || state->is_empty() || !state->request) PG_RETURN_NULL();
   auto& site = call_site_state<TopKSite>(fcinfo);
-  if (!OidIsValid(site.itemset_type))
-    site.itemset_type = get_element_type(get_func_rettype(fcinfo->flinfo->fn_oid));
+  if (!site.itemset_type) site.itemset_type = get_element_type(get_func_rettype(fcinfo->flinfo->fn_oid));
   const ShortRequest request = *state->request;
   return guard_limited(site.kept.held, [&] {
     Miner& miner = site.kept.miner;
     Bytes storage;
     miner.load(state->value(storage), scope_of(request));
-    return itemset_array(miner.search(goal_of(request)), site.itemset_type);
+    return itemset_array(miner.search(goal_of(request)), *site.itemset_type);
   });
 }
 

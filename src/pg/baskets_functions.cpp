@@ -17,7 +17,7 @@ Datum return_inspection(FunctionCallInfo fcinfo, const Report& report) {
   start_rows(fcinfo);
   auto& kept = call_site_state<KeptIndex<Inspector>>(fcinfo);
   guard_limited(kept.held, [&] {
-    Inspector& inspector = kept.index_of(PG_GETARG_DATUM(0));
+    Inspector& inspector = kept.index_of(fcinfo);
     report(inspector.batch(), inspector.inspect(items_argument(fcinfo, 1, "items")));
   });
   PG_RETURN_VOID();

@@ -1,6 +1,7 @@
 #include "pg/over/over.hpp"
 // The core's headers come before PostgreSQL's.
 #include "pg/constraint_arguments.hpp"
+#include "pg/near_misses.hpp"
 #include "pg/rows.hpp"
 #include "pg/top_k_arguments.hpp"
 
@@ -46,19 +47,28 @@ Datum with_bundles_request(FunctionCallInfo fcinfo, const auto& answer) {
   PG_RETURN_VOID();
 }
 
+void add_bundles_of(FunctionCallInfo fcinfo, Batch batch, const BundlesRequest& request) {
+  warn_of_near_misses(fcinfo, {&batch.item_names});
+  add_bundle_rows(fcinfo, find_bundles(std::move(batch), request));
+}
+
 }  // namespace
 
 SQL_FUNCTION(itemsets_bundles) {
   return with_bundles_request(fcinfo, [&](const BundlesRequest& request) {
-    add_bundle_rows(fcinfo, find_bundles(batch_argument(fcinfo, 0), request));
+    add_bundles_of(fcinfo, batch_argument(fcinfo, 0), request);
   });
 }
 
 SQL_FUNCTION(itemsets_bundles_over) {
   return with_bundles_request(fcinfo, [&](const BundlesRequest& request) {
-    answer_over(fcinfo,
-                {[&](const Value& value) { add_bundle_rows(fcinfo, find_bundles(decode(value), request)); },
-                 [&](passes::Passes& passes) { add_bundle_rows(fcinfo, bundles_over(passes, request)); }});
+    const auto in_memory = [&](const Value& value) { add_bundles_of(fcinfo, decode(value), request); };
+    const auto in_passes = [&](passes::Passes& passes) {
+      const Bundles bundles = bundles_over(passes, request);
+      warn_of_near_misses(fcinfo, {&bundles.item_names});
+      add_bundle_rows(fcinfo, bundles);
+    };
+    answer_over(fcinfo, {in_memory, in_passes});
   });
 }
 

@@ -1,6 +1,7 @@
 #include "core/compare/compare.hpp"
 
 #include "pg/constraint_arguments.hpp"
+#include "pg/near_misses.hpp"
 #include "pg/rows.hpp"
 #include "pg/top_k_arguments.hpp"
 
@@ -41,15 +42,16 @@ SQL_FUNCTION(itemsets_compare) {
   start_rows(fcinfo);
   const ShortRequest limits = short_request(fcinfo, k_arg);
   guard_limited([&] {
-    const CompareRequest request{
-        .k = limits.k,
-        .min_size = limits.sizes.min,
-        .max_size = limits.sizes.max,
-        .min_support = limits.min_support,
-        .constraints = constraint_arguments(fcinfo, containing_arg),
-        .per_basket = !PG_ARGISNULL(per_basket_arg) && PG_GETARG_BOOL(per_basket_arg)};
-    const Comparison comparison =
-        compare(batch_argument(fcinfo, before_arg), batch_argument(fcinfo, after_arg), request);
+    const CompareRequest request{.k = limits.k,
+                                 .min_size = limits.sizes.min,
+                                 .max_size = limits.sizes.max,
+                                 .min_support = limits.min_support,
+                                 .constraints = constraint_arguments(fcinfo, containing_arg),
+                                 .per_basket = flag_argument(fcinfo, per_basket_arg)};
+    Batch before = batch_argument(fcinfo, before_arg);
+    Batch after = batch_argument(fcinfo, after_arg);
+    warn_of_near_misses(fcinfo, {&before.item_names, &after.item_names});
+    const Comparison comparison = compare(std::move(before), std::move(after), request);
     const ItemTexts texts(comparison.item_names);
     const auto add_direction = [&](const char* direction, std::span<const Mover> movers) {
       add_rows(fcinfo, movers.size(), [&](size_t index, Row& row) {

@@ -5,10 +5,6 @@
 #include "pg/derived_value.hpp"
 #include "pg/rows.hpp"
 
-extern "C" {
-#include <utils/array.h>
-}
-
 namespace itemsets::pg {
 namespace {
 
@@ -32,10 +28,10 @@ SQL_FUNCTION(itemsets_compress) {
 
 SQL_FUNCTION(itemsets_compress_with_links) {
   if (PG_ARGISNULL(0)) PG_RETURN_NULL();
-  const ByteSpan window = PG_ARGISNULL(1) ? ByteSpan() : bytes_of(PG_GETARG_DATUM(1));
+  const auto window = PG_ARGISNULL(1) ? std::nullopt : std::optional(bytes_of(PG_GETARG_DATUM(1)));
   return return_derived(fcinfo, [&](const Value& value) {
     const NamedItemsets none;
-    return compress(value, window.empty() ? none : links_of_window(Value(window)));
+    return compress(value, window ? links_of_window(Value(*window)) : none);
   });
 }
 
@@ -44,13 +40,11 @@ SQL_FUNCTION(itemsets_item_list) {
   const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(0));
   guard_limited([&] {
     const ItemList list = item_list(Value(bytes));
+    const ItemTexts texts(list.item_names);
     add_rows(fcinfo, list.entries.size(), [&](size_t index, Row& row) {
       const LinkEntry& entry = list.entries[index];
-      const auto size = static_cast<int>(entry.items.size());
-      auto* items = static_cast<Datum*>(palloc(size * sizeof(Datum)));
-      for (int at = 0; at < size; ++at) items[at] = name_datum(list.item_names, entry.items[at]);
       row.add(Int32GetDatum(static_cast<int32>(index + 1)))
-          .add(PointerGetDatum(construct_array(items, size, TEXTOID, -1, false, TYPALIGN_INT)))
+          .add(texts.array(entry.items))
           .add(Int64GetDatum(entry.support))
           .add(Int64GetDatum(entry.saved_bytes));
     });

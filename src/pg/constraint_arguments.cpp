@@ -1,5 +1,7 @@
 #include "pg/constraint_arguments.hpp"
 
+#include "pg/near_misses.hpp"
+
 extern "C" {
 #include <utils/builtins.h>
 }
@@ -14,6 +16,11 @@ WrittenChoice choice_argument(FunctionCallInfo fcinfo, int number, const char* n
 ItemConstraints constraint_arguments(FunctionCallInfo fcinfo, int first) {
   return {items_argument(fcinfo, first, "containing"), choice_argument(fcinfo, first + 1, "containing_any"),
           items_argument(fcinfo, first + 2, "excluding")};
+}
+
+Batch decode_for_call(FunctionCallInfo fcinfo, const Value& value, const WrittenItems& excluding) {
+  warn_of_near_misses(fcinfo, value);
+  return decode_without(value, excluding);
 }
 
 size_t rank_by_argument(FunctionCallInfo fcinfo, int number, std::initializer_list<std::string_view> words) {

@@ -48,9 +48,23 @@ Fraction least_fraction_from(Datum number) {
 void check_share(FunctionCallInfo fcinfo, int number, const char* name) {
   if (PG_ARGISNULL(number)) return;
   const Datum share = PG_GETARG_DATUM(number);
-  if (is_below(share, numeric_datum(0, 0)) || is_below(numeric_datum(1, 0), share))
+  const bool is_above = is_below(numeric_datum(1, 0), share);
+  if (is_above || is_below(share, numeric_datum(0, 0)))
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-            errmsg("%s must be between 0 and 1, not %s", name, as_written(share)));
+            errmsg("%s must be between 0 and 1, not %s", name, as_written(share)),
+            is_above && is_below(share, numeric_datum(100, 0)) ? errhint("Write 5%% as 0.05.") : 0);
+}
+
+void check_min_utility(FunctionCallInfo fcinfo, int number) {
+  if (PG_ARGISNULL(number)) return;
+  const Datum utility = PG_GETARG_DATUM(number);
+  if (numeric_is_nan(DatumGetNumeric(utility)))
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("min_utility cannot be NaN"));
+  if (is_below(utility, numeric_datum(0, 0)))
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("min_utility must not be negative, but is %s", as_written(utility)),
+            errhint("Only itemsets of positive utility are ranked. For the greatest losses, mine "
+                    "itemsets.scale(baskets, -1); itemsets.frequent() lists itemsets of any utility."));
 }
 
 Fraction minimum_ratio(FunctionCallInfo fcinfo, int number, const char* name) {

@@ -10,6 +10,9 @@ namespace itemsets::pg {
 // Refuses an argument that is not NULL or between 0 and 1.
 void check_share(FunctionCallInfo fcinfo, int number, const char* name);
 
+// Refuses one that is negative or NaN.
+void check_min_utility(FunctionCallInfo fcinfo, int number);
+
 // A fraction that a confidence or lift reaches just if it reaches the argument, however many digits that has.
 // NULL stands for 0.
 Fraction minimum_ratio(FunctionCallInfo fcinfo, int number, const char* name);

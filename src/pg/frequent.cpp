@@ -34,7 +34,7 @@ SQL_FUNCTION(itemsets_frequent) {
                             constraint_arguments(fcinfo, containing_arg)};
     if (PG_ARGISNULL(baskets_arg)) return;
     const Value value(call([&] { return bytes_of(PG_GETARG_DATUM(baskets_arg)); }));
-    const Batch batch = decode_without(value, request.constraints.excluding);
+    const Batch batch = decode_for_call(fcinfo, value, request.constraints.excluding);
     request.min_support = std::max<uint64_t>(
         request.min_support, minimum_in_units(fcinfo, min_support_share_arg, batch.basket_count()));
     add_frequent_rows(fcinfo, batch, find_frequent(batch, request).itemsets);

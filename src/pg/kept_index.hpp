@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include "core/constraints/item_constraints.hpp"
-#include "pg/datums.hpp"
+#include "pg/constraint_arguments.hpp"
 
 namespace itemsets::pg {
 
@@ -12,18 +11,19 @@ namespace itemsets::pg {
 template <class Index>
 class KeptIndex {
  public:
-  // Runs inside guard_limited(held, ...).
-  Index& index_of(Datum baskets, const WrittenItems& excluding = {}) {
+  // That of the call's first argument. Runs inside guard_limited(held, ...).
+  Index& index_of(FunctionCallInfo fcinfo, const WrittenItems& excluding = {}) {
+    const Datum baskets = PG_GETARG_DATUM(0);
     if (excluding != excluding_) index_.reset();
-    const std::string_view toast_pointer = toast_pointer_of(baskets);
-    if (index_ && !toast_pointer.empty() && toast_pointer == toast_pointer_) return *index_;
+    const std::optional<std::string_view> toast_pointer = toast_pointer_of(baskets);
+    if (index_ && toast_pointer && toast_pointer == toast_pointer_) return *index_;
     const Value value(call([&] { return bytes_of(baskets); }));
     if (!index_ || value.fingerprint() != fingerprint_) {
       index_.reset();
       fingerprint_ = value.fingerprint();
       excluding_ = excluding;
-      toast_pointer_.clear();
-      index_.emplace(decode_without(value, excluding));
+      toast_pointer_.reset();
+      index_.emplace(decode_for_call(fcinfo, value, excluding));
     }
     toast_pointer_ = toast_pointer;
     return *index_;
@@ -32,17 +32,17 @@ class KeptIndex {
   size_t held = 0;  // bytes
 
  private:
-  // Empty unless the value is stored out of line. Within a query it stands for the value, and saves fetching
-  // that for every call.
-  static std::string_view toast_pointer_of(Datum datum) {
+  // Nothing unless the value is stored out of line. Within a query it stands for the value, and saves
+  // fetching that for every call.
+  static std::optional<std::string_view> toast_pointer_of(Datum datum) {
     const char* pointer = DatumGetPointer(datum);
-    if (!VARATT_IS_EXTERNAL_ONDISK(pointer)) return {};
-    return {pointer, VARSIZE_EXTERNAL(pointer)};
+    if (!VARATT_IS_EXTERNAL_ONDISK(pointer)) return std::nullopt;
+    return std::string_view(pointer, VARSIZE_EXTERNAL(pointer));
   }
 
   std::optional<Index> index_;
   uint64_t fingerprint_ = 0;
-  std::string toast_pointer_;
+  std::optional<std::string> toast_pointer_;
   WrittenItems excluding_;
 };
 

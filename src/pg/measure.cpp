@@ -10,7 +10,7 @@ SQL_FUNCTION(itemsets_measure) {
   enum Argument { baskets_arg, items_arg };
   auto& kept = call_site_state<KeptIndex<Measurer>>(fcinfo);
   return guard_limited(kept.held, [&] {
-    Measurer& measurer = kept.index_of(PG_GETARG_DATUM(baskets_arg));
+    Measurer& measurer = kept.index_of(fcinfo);
     const Measures measures = measurer.measure(items_argument(fcinfo, items_arg, "items"));
     return call([&] {
       Row row;

@@ -11,6 +11,7 @@ extern "C" {
 #include <utils/json.h>
 #include <utils/lsyscache.h>
 #include <utils/numeric.h>
+#include <utils/syscache.h>
 #include <utils/timestamp.h>
 #include <utils/typcache.h>
 }
@@ -18,8 +19,8 @@ extern "C" {
 namespace itemsets::pg {
 namespace {
 
-// The type that stands for this one in text_of(), or InvalidOid. Built-in types cost no catalog lookup.
-Oid supported_type(Oid type, NameRole role) {
+// The type that stands for this one in text_of(). Built-in types cost no catalog lookup.
+std::optional<Oid> supported_type(Oid type, NameRole role) {
   switch (type) {
     case VARCHAROID:
       return TEXTOID;
@@ -39,25 +40,52 @@ Oid supported_type(Oid type, NameRole role) {
     case TIMESTAMPTZOID:
     case INTERVALOID:
     case RECORDOID:
-      return role == NameRole::basket ? type : InvalidOid;
+      return role == NameRole::basket ? std::optional(type) : std::nullopt;
     default:
       break;
   }
   const char category = get_typtype(type);
   if (category == TYPTYPE_DOMAIN) return supported_type(getBaseType(type), role);
   if (category == TYPTYPE_COMPOSITE) return supported_type(RECORDOID, role);
-  return category == TYPTYPE_ENUM ? ANYENUMOID : InvalidOid;
+  if (category == TYPTYPE_ENUM) return ANYENUMOID;
+  return std::nullopt;
+}
+
+// The types of other extensions have no fixed oid.
+bool is_named(Oid type, const char* name) {
+  HeapTuple tuple = SearchSysCache1(TYPEOID, ObjectIdGetDatum(type));
+  const bool matches = namestrcmp(&reinterpret_cast<Form_pg_type>(GETSTRUCT(tuple))->typname, name) == 0;
+  ReleaseSysCache(tuple);
+  return matches;
+}
+
+// A cast to text would make one item of a whole cart, and several of one that citext or jsonb holds equal.
+int hint_at_cure(Oid type, NameRole role) {
+  const bool is_item = role == NameRole::item;
+  const char* argument = is_item ? "item" : "basket";
+  if (is_item && type_is_array(type))
+    return errhint("Make a row of each element, as in FROM orders, unnest(cart) AS item.");
+  if (type == JSONOID || type == JSONBOID)
+    return is_item
+               ? errhint(
+                     "Take the field that names it, as in item ->> 'sku'. If it is a whole cart, make a row "
+                     "of each element, as in FROM orders, %s_array_elements_text(cart) AS item.",
+                     format_type_be(type))
+               : errhint("Take the field that identifies it, as in basket ->> 'id'.");
+  if (is_named(type, "citext"))
+    return errhint("Reduce it to one spelling, as in lower((%s)::text).", argument);
+  if (is_named(type, "baskets"))
+    return errhint("A value that is already collected takes no item or utility.");
+  const bool is_number = type == FLOAT4OID || type == FLOAT8OID || type == MONEYOID;
+  return errhint("Cast it, as in (%s)::%s.", argument, is_number ? "numeric" : "text");
 }
 
 Oid require_supported(Oid type, NameRole role) {
-  const Oid supported = supported_type(type, role);
-  if (!OidIsValid(supported))
-    ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-            errmsg("%s cannot be of type %s", role == NameRole::basket ? "a basket key" : "an item",
-                   format_type_be(type)),
-            errhint("Cast it, as in (%s)::%s.", role == NameRole::basket ? "basket" : "item",
-                    type == FLOAT4OID || type == FLOAT8OID || type == MONEYOID ? "numeric" : "text"));
-  return supported;
+  if (const auto supported = supported_type(type, role)) return *supported;
+  ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+          errmsg("%s cannot be of type %s", role == NameRole::basket ? "a basket key" : "an item",
+                 format_type_be(type)),
+          hint_at_cure(getBaseType(type), role));
 }
 
 const char* output_of(PGFunction output, Datum value) {
@@ -170,22 +198,18 @@ NameReader::NameReader(Oid type, NameRole role) : type_(require_supported(type, 
 
 std::string_view NameReader::text(Datum value) const { return to_utf8(text_of(type_, value)); }
 
-// As uuid_out would, which takes ten times as long.
+// uuid_out allocates for each, and must be called through call().
 Names uuid_names(const Names& uuids) {
-  static constexpr std::array<uint8_t, 16> places{0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
-  std::array<char, 36> text;
-  text.fill('-');
+  constexpr std::array<size_t, 5> group_bytes{4, 2, 2, 2, 6};
+  std::string text = "00000000-0000-0000-0000-000000000000";
   Names names(NameKind::text);
   names.reserve(uuids.size(), uuids.size() * text.size());
   for (size_t index = 0; index < uuids.size(); ++index) {
     checkpoint(index);
-    const std::string_view bytes = uuids[index].text;
-    for (size_t at = 0; at < places.size(); ++at) {
-      constexpr const char* digits = "0123456789abcdef";
-      text[places[at]] = digits[static_cast<uint8_t>(bytes[at]) / 16];
-      text[places[at] + 1] = digits[static_cast<uint8_t>(bytes[at]) % 16];
-    }
-    names.push_back(name_of(NameKind::text, {text.data(), text.size()}));
+    const char* bytes = uuids[index].text.data();
+    for (size_t at = 0; const size_t size : group_bytes)
+      at += hex_encode(std::exchange(bytes, bytes + size), size, &text[at]) + 1;
+    names.push_back(name_of(NameKind::text, text));
   }
   return names;
 }

@@ -43,7 +43,7 @@ class NameReader {
   // The datum's own bytes. Equal images have equal names, though 1.0 and 1.00 have two images.
   Name image(Datum value) const {
     if (by_value_) return {static_cast<int64_t>(value), {}};
-    return name_of(NameKind::text, length_ == -2 ? DatumGetCString(value) : bytes(value));
+    return name_of(NameKind::text, type_ == UNKNOWNOID ? DatumGetCString(value) : bytes(value));
   }
 
   // That of a name which is no integer. It lives in the current memory context, or in the datum.

@@ -1,6 +1,7 @@
 #include "pg/over/over.hpp"
 // The core's headers come before PostgreSQL's.
 #include "pg/constraint_arguments.hpp"
+#include "pg/near_misses.hpp"
 #include "pg/rows.hpp"
 #include "pg/top_k_arguments.hpp"
 
@@ -45,19 +46,28 @@ Datum with_partners_request(FunctionCallInfo fcinfo, const auto& answer) {
   PG_RETURN_VOID();
 }
 
+void add_partners_in(FunctionCallInfo fcinfo, Batch batch, const PartnersRequest& request) {
+  warn_of_near_misses(fcinfo, {&batch.item_names});
+  add_partner_rows(fcinfo, find_partners(std::move(batch), request));
+}
+
 }  // namespace
 
 SQL_FUNCTION(itemsets_partners) {
   return with_partners_request(fcinfo, [&](const PartnersRequest& request) {
-    add_partner_rows(fcinfo, find_partners(batch_argument(fcinfo, 0), request));
+    add_partners_in(fcinfo, batch_argument(fcinfo, 0), request);
   });
 }
 
 SQL_FUNCTION(itemsets_partners_over) {
   return with_partners_request(fcinfo, [&](const PartnersRequest& request) {
-    answer_over(fcinfo,
-                {[&](const Value& value) { add_partner_rows(fcinfo, find_partners(decode(value), request)); },
-                 [&](passes::Passes& passes) { add_partner_rows(fcinfo, partners_over(passes, request)); }});
+    const auto in_memory = [&](const Value& value) { add_partners_in(fcinfo, decode(value), request); };
+    const auto in_passes = [&](passes::Passes& passes) {
+      const PartnersAnswer answer = partners_over(passes, request);
+      warn_of_near_misses(fcinfo, {&answer.catalogue.names});
+      add_partner_rows(fcinfo, answer);
+    };
+    answer_over(fcinfo, {in_memory, in_passes});
   });
 }
 

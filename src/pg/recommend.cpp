@@ -35,7 +35,7 @@ SQL_FUNCTION(itemsets_recommend) {
   guard_limited(kept.held, [&] {
     const CartRequest request = cart_request(fcinfo, cart_arg);
     if (PG_ARGISNULL(baskets_arg)) return;
-    Recommender& recommender = kept.index_of(PG_GETARG_DATUM(baskets_arg), request.excluding);
+    Recommender& recommender = kept.index_of(fcinfo, request.excluding);
     add_suggestion_rows(fcinfo, recommender.catalogue().names, recommender.recommend(request));
   });
   PG_RETURN_VOID();

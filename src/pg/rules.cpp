@@ -75,7 +75,7 @@ SQL_FUNCTION(itemsets_rules) {
     const WrittenItems excluding = items_argument(fcinfo, excluding_arg, "excluding");
     if (PG_ARGISNULL(baskets_arg)) return;
     const Value value(call([&] { return bytes_of(PG_GETARG_DATUM(baskets_arg)); }));
-    const Batch batch = decode_without(value, excluding);
+    const Batch batch = decode_for_call(fcinfo, value, excluding);
     request.min_support = std::max<uint64_t>(
         request.min_support, minimum_in_units(fcinfo, min_support_share_arg, batch.basket_count()));
     add_rule_rows(fcinfo, batch, find_rules(batch, request).rules);

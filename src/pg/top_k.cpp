@@ -3,14 +3,10 @@
 #include "pg/call_site.hpp"
 #include "pg/datums.hpp"
 #include "pg/exact_minimums.hpp"
+#include "pg/near_misses.hpp"
 #include "pg/rows.hpp"
 #include "pg/top_k.hpp"
 #include "pg/top_k_arguments.hpp"
-
-extern "C" {
-#include <utils/builtins.h>
-#include <utils/numeric.h>
-}
 
 namespace itemsets::pg {
 namespace {
@@ -55,6 +51,7 @@ Goal goal_arguments(FunctionCallInfo fcinfo, const ShortRequest& request, int de
 void add_mined_rows(FunctionCallInfo fcinfo, const ShortRequest& request, const Value& value, Miner& miner) {
   const KeptThreads threads;
   miner.load(value, scope_arguments(fcinfo, request));
+  warn_of_near_misses(fcinfo, value);
   add_itemset_rows(fcinfo,
                    miner.search(goal_arguments(fcinfo, request, value.decimals(), miner.basket_count())));
 }
@@ -62,8 +59,7 @@ void add_mined_rows(FunctionCallInfo fcinfo, const ShortRequest& request, const 
 }  // namespace
 
 void check_minimums(FunctionCallInfo fcinfo, int first) {
-  if (!PG_ARGISNULL(first + 1) && numeric_is_nan(PG_GETARG_NUMERIC(first + 1)))
-    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("min_utility cannot be NaN"));
+  check_min_utility(fcinfo, first + 1);
   check_share(fcinfo, first, "min_support_share");
 }
 
@@ -91,7 +87,9 @@ SQL_FUNCTION(itemsets_top_k_over) {
       add_mined_rows(fcinfo, request, value, miner);
     };
     const auto in_passes = [&](passes::Passes& passes) {
-      add_itemset_rows(fcinfo, top_k_over(passes, scope, std::bind_front(goal_arguments, fcinfo, request)));
+      const Answer answer = top_k_over(passes, scope, std::bind_front(goal_arguments, fcinfo, request));
+      warn_of_near_misses(fcinfo, {&answer.item_names});
+      add_itemset_rows(fcinfo, answer);
     };
     answer_over(fcinfo, {in_memory, in_passes, remote_passes_before_fetching});
   });

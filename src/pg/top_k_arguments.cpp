@@ -5,6 +5,12 @@
 #include "pg/top_k_arguments.hpp"
 
 namespace itemsets::pg {
+namespace {
+
+// An aggregate has no defaults, so top_k_agg comes in forms that end early.
+bool is_left_out(FunctionCallInfo fcinfo, int number) { return number >= PG_NARGS() || PG_ARGISNULL(number); }
+
+}  // namespace
 
 void require_not_negative(const char* name, int64 value) {
   if (value < 0)
@@ -25,7 +31,7 @@ bool flag_argument(FunctionCallInfo fcinfo, int number) {
 }
 
 uint64_t min_support_argument(FunctionCallInfo fcinfo, int number) {
-  if (PG_ARGISNULL(number)) return 1;
+  if (is_left_out(fcinfo, number)) return 1;
   const double baskets = PG_GETARG_FLOAT8(number);
   if (!(baskets >= 1 || baskets == 0))
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -38,23 +44,25 @@ uint64_t min_support_argument(FunctionCallInfo fcinfo, int number) {
 }
 
 uint32_t min_size_argument(FunctionCallInfo fcinfo, int number) {
-  if (PG_ARGISNULL(number)) return 1;
+  if (is_left_out(fcinfo, number)) return 1;
   require_not_negative("min_size", PG_GETARG_INT32(number));
   return std::max(PG_GETARG_INT32(number), 1);
 }
 
 SizeRange size_arguments(FunctionCallInfo fcinfo, int first) {
   SizeRange sizes{.min = min_size_argument(fcinfo, first)};
-  if (PG_ARGISNULL(first + 1)) return sizes;
+  if (is_left_out(fcinfo, first + 1)) return sizes;
   const int32 max_size = PG_GETARG_INT32(first + 1);
   if (max_size < static_cast<int32>(sizes.min))
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-            errmsg("max_size (%d) must be at least min_size (%u)", max_size, sizes.min));
+            errmsg("max_size (%d) must be at least min_size (%u)", max_size, sizes.min),
+            max_size > 0 ? errhint("Give both: some functions have other defaults than 1 and no limit.") : 0);
   sizes.max = max_size;
   return sizes;
 }
 
 ShortRequest short_request(FunctionCallInfo fcinfo, int first) {
+  // Called for each line, and most often in this form.
   if (PG_NARGS() == first + 1) return {k_argument(fcinfo, first), {}, 1};
   return {k_argument(fcinfo, first), size_arguments(fcinfo, first + 1),
           min_support_argument(fcinfo, first + 3)};

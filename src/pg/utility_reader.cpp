@@ -77,7 +77,10 @@ UtilityReader::UtilityReader(Oid type) : type_(getBaseType(type)) {
       type_ != FLOAT8OID && type_ != MONEYOID)
     ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
             errmsg("a utility cannot be of type %s", format_type_be(type)),
-            errhint("Cast it to a number, as in (utility)::numeric."));
+            type_is_array(type_)
+                ? errhint("Make a row of each element, as in FROM orders, unnest(skus, prices) AS line "
+                          "(item, utility).")
+                : errhint("Cast it to a number, as in (utility)::%s.", type_ == BOOLOID ? "int" : "numeric"));
 }
 
 Decimal UtilityReader::read_other(Datum utility) const {

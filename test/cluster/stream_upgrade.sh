@@ -74,7 +74,7 @@ GRANT EXECUTE ON FUNCTION itemsets.create_stream TO shop;
 SET ROLE shop;
 CREATE TABLE shop.sales (receipt serial PRIMARY KEY, sku text, sold_on date DEFAULT '2024-01-01');
 SELECT itemsets.create_stream('shop.live', 'shop.sales', 'receipt', 'sku', order_by => 'sold_on');
-SELECT itemsets.create_stream('shop.paused', 'shop.sales', 'receipt', 'sku', order_by => 'sold_on');
+SELECT itemsets.create_stream('shop.paused', 'shop.sales', 'receipt', 'sku', order_by => 'sold_on', min_utility => -1);
 SELECT itemsets.suspend('shop.paused');
 SELECT itemsets.create_stream('shop.clocked', 'shop.sales', 'receipt', 'sku', order_by => 'sold_on',
                               filter => $$sold_on < 'now'::text::date$$);

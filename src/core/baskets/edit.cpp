@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/baskets/dictionary.hpp"
+#include "core/baskets/item_names.hpp"
 #include "core/runtime/error.hpp"
 #include "core/runtime/threads.hpp"
 
@@ -133,12 +134,16 @@ Batch sampled(Batch batch, size_t lines) {
 
 Batch without_items(Batch batch, std::span<const std::string> items) {
   Vector<uint8_t> wanted;
-  for (const std::string& written : items) {
-    const auto item = batch.item_names.find_written(written);
-    if (!item) continue;
-    wanted.resize(batch.item_names.size(), 1);
-    wanted[*item] = 0;
-  }
+  // Goes on as if nothing was found, so that what a uuid stands for does not depend on what else a batch
+  // holds.
+  const auto leave_out = [&](Name name) -> std::optional<ItemId> {
+    if (const auto item = batch.item_names.find(name)) {
+      wanted.resize(batch.item_names.size(), 1);
+      wanted[*item] = 0;
+    }
+    return std::nullopt;
+  };
+  for (const std::string& written : items) find_written(batch.item_names.kind(), written, leave_out);
   return wanted.empty() ? std::move(batch) : with_marked_items(std::move(batch), wanted);
 }
 

@@ -25,7 +25,9 @@ std::vector<Member> members_of(const Names& known, std::span<const std::string> 
   Names others(NameKind::text);
   std::string storage;
   for (const std::string& text : written) {
-    if (const auto name = parse_name(known.kind(), text, storage)) {
+    if (const auto item = known.find_written(text)) {
+      names.push_back(known[*item]);
+    } else if (const auto name = parse_name(known.kind(), text, storage)) {
       names.push_back(*name);
     } else {
       others.push_back(name_of(NameKind::text, text));

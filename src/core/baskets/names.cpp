@@ -4,8 +4,16 @@
 #include <charconv>
 #include <limits>
 
+#include "core/baskets/item_names.hpp"
+
 namespace itemsets {
 namespace {
+
+std::string_view trimmed(std::string_view text) {
+  constexpr const char* blanks = " \t\n\r";
+  text = text.substr(0, text.find_last_not_of(blanks) + 1);
+  return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
+}
 
 bool is_special_numeric(std::string_view text) {
   return text == "NaN" || text == "Infinity" || text == "-Infinity";
@@ -39,7 +47,7 @@ int64_t numeric_order(std::string_view text) {
 }
 
 std::optional<Name> parse_name(NameKind kind, std::string_view written, std::string& storage) {
-  auto text = kind == NameKind::text ? std::string(written) : plain_numeric(written);
+  auto text = kind == NameKind::text ? std::string(written) : plain_numeric(trimmed(written));
   if (!text) return std::nullopt;
   storage = std::move(*text);
   if (kind != NameKind::integer) return name_of(kind, storage);
@@ -84,9 +92,7 @@ std::optional<uint32_t> Names::find(Name name) const {
 }
 
 std::optional<uint32_t> Names::find_written(std::string_view written) const {
-  std::string storage;
-  const auto name = parse_name(kind_, written, storage);
-  return name ? find(*name) : std::nullopt;
+  return itemsets::find_written(kind_, written, [this](Name name) { return find(name); });
 }
 
 }  // namespace itemsets

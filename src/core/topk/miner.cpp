@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/baskets/item_names.hpp"
 #include "core/topk/engine/engine.hpp"
 #include "core/topk/vert_search.hpp"
 
@@ -22,11 +23,13 @@ Window::Options options_for(const Value& value, const Scope& scope) {
 // Nothing if one of the items does not occur.
 std::optional<Vector<Rank>> ranks_of(std::span<const std::string> items, const Window& window) {
   Vector<Rank> ranks;
-  std::string storage;
+  const auto rank_if_present = [&](Name name) {
+    const auto rank = window.rank_of(name);
+    return rank && window.sums()[*rank].support > 0 ? rank : std::nullopt;
+  };
   for (const std::string& written : items) {
-    const auto name = parse_name(window.names().kind(), written, storage);
-    const auto rank = name ? window.rank_of(*name) : std::nullopt;
-    if (!rank || window.sums()[*rank].support == 0) return std::nullopt;
+    const auto rank = find_written(window.names().kind(), written, rank_if_present);
+    if (!rank) return std::nullopt;
     ranks.push_back(*rank);
   }
   std::ranges::sort(ranks);
