@@ -19,7 +19,7 @@ test:
 	+@$(RUN) test/run
 
 test-all:
-	@scripts/install-packages test bench fuzz deb jdbc
+	@scripts/install-packages test bench fuzz valgrind deb jdbc
 	+@$(RUN) THOROUGH=1 test/run
 
 test-sanitize test-versions: RUN += THOROUGH=1

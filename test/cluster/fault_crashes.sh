@@ -15,6 +15,11 @@ kill_one() {
   done
 }
 
+# As a shop runs it: a commit waits for the disk, and a fault may come meanwhile.
+server_configure main 'fsync = on'
+server_control main restart
+expect on 'SHOW fsync'
+
 create_shop
 sql <<'SQL'
 CREATE FUNCTION busy_process(name text) RETURNS int LANGUAGE plpgsql AS $$

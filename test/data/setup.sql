@@ -1,7 +1,8 @@
 -- How each file of baskets is cut into batches and windows.
 CREATE VIEW workloads (name, batch_baskets, window_size) AS
 VALUES ('mushroom', 1000, 3), ('mushroom_negative', 1000, 3), ('chess', 400, 3), ('retail', 10000, 3),
-       ('connect', 10000, 3), ('chain', 100000, 6), ('fruithut', 20000, 3);
+       ('connect', 10000, 3), ('chain', 100000, 6), ('fruithut', 20000, 3),
+       ('generated_sparse', 80, 3), ('generated_dense', 100, 3);
 
 CREATE TYPE answer_row AS (period text, rank int, utility numeric, support bigint, items text);
 

@@ -3,9 +3,6 @@
 set -euo pipefail
 source test/support/harness.sh
 
-[[ ${THOROUGH-} == 1 ]] || exit 0
-if [[ -d $SHARED ]]; then
-  run_test trial env TRIAL=1 OUTPUT=build/trial bench/run all
-else
-  record skipped "trial (no data sets in $SHARED; set SHARED)"
-fi
+need_thorough
+need_shared trial
+run_test trial env TRIAL=1 OUTPUT=build/trial bench/run all

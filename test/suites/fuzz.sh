@@ -4,7 +4,7 @@
 set -euo pipefail
 source test/support/harness.sh
 
-[[ ${THOROUGH-} == 1 ]] || exit 0
+need_thorough
 
 fuzz_values() {
   build build/fuzz/value_fuzzer

@@ -4,5 +4,5 @@
 set -euo pipefail
 source test/support/harness.sh
 
-[[ ${THOROUGH-} == 1 ]] || exit 0
+need_thorough
 THOROUGH='' run_googletest build/sanitize_test

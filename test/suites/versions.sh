@@ -4,9 +4,9 @@
 set -euo pipefail
 source test/support/harness.sh
 
-[[ ${THOROUGH-} == 1 ]] || exit 0
+need_thorough
 if ! command -v micromamba >/dev/null; then
-  record skipped 'all (micromamba is not installed)'
+  record_skip all 'micromamba is not installed'
   exit 0
 fi
 

@@ -7,9 +7,28 @@ shopt -s nullglob
 # record passed|failed|skipped NAME
 record() { printf '%-7s %s: %s\n' "$1" "$SUITE" "$2" | tee -a "$RESULTS"; }
 
+# record_skip NAME REASON
+record_skip() {
+  if [[ $2 ]]; then record skipped "$1 ($2)"; else record failed "$1 (skipped without a reason)"; fi
+}
+
+# Ends a suite that belongs to `make test-all` alone. It is no part of `make test`, and so not counted there.
+need_thorough() {
+  [[ ${THOROUGH-} == 1 ]] && return
+  echo "not run $SUITE (slow; make test-all or THOROUGH=1 runs it)"
+  exit 0
+}
+
+# Ends a suite, or the rest of it, that needs the public data sets.
+need_shared() {
+  [[ -d $SHARED/expected ]] && return
+  record_skip "$1" "no data sets in $SHARED; set SHARED"
+  exit 0
+}
+
 selected() { [[ $1 == *"${ONLY-}"* ]]; }
 
-# run_test NAME COMMAND...: status 0 passes and 77 skips. The output is shown unless it passes.
+# run_test NAME COMMAND...: status 0 passes, and 77 skips for the reason in its last line. A failure shows its output.
 run_test() {
   selected "$1" || return 0
   local log status
@@ -24,7 +43,7 @@ run_test() {
   set -e
   case $status in
     0) record passed "$1" ;;
-    77) record skipped "$1 ($(tail -n 1 "$log"))" ;;
+    77) record_skip "$1" "$(tail -n 1 "$log")" ;;
     *) record failed "$1" && tail -n 100 "$log" | sed 's/^/    /' ;;
   esac
   rm -f "$log"
@@ -33,6 +52,12 @@ run_test() {
 # Starts the calling suite again inside scripts/with-postgres.
 need_server() {
   [[ -n ${SUITE_HAS_SERVER-} ]] || SUITE_HAS_SERVER=1 exec scripts/with-postgres "$0"
+}
+
+# googletest_skip_reason TEST LOG
+googletest_skip_reason() {
+  awk -v test="$1" '/^\[/ { is_own = $2 == "RUN" && $4 == test; next } is_own && NF && !/: Skipped$/ { reason = $0 }
+                    END { print reason }' "$2"
 }
 
 # run_googletest PROGRAM: records each of its tests.
@@ -45,7 +70,7 @@ run_googletest() {
     case $outcome in
       OK) record passed "$name" ;;
       FAILED) record failed "$name" ;;
-      SKIPPED) record skipped "$name" ;;
+      SKIPPED) record_skip "$name" "$(googletest_skip_reason "$name" "$log")" ;;
     esac
   done < <(sed -nE 's/^\[ +(OK|FAILED|SKIPPED) +\] ([^ ,]+\.[^ ,]+).* \([0-9]+ ms\)$/\1 \2/p' "$log")
   if ((status != 0)); then
