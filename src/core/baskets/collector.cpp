@@ -9,6 +9,8 @@
 namespace itemsets {
 namespace {
 
+// A chunk is about as large as those before it together, so that a small group takes little memory and a
+// large one few allocations.
 constexpr size_t first_chunk_bytes = 256;
 constexpr size_t largest_chunk_bytes = size_t{1} << 18;
 constexpr size_t usual_line_bytes = 4;
@@ -17,7 +19,11 @@ constexpr size_t usual_line_bytes = 4;
 constexpr size_t few_names = 64;
 
 // A guess, which spares a dictionary most of its growing.
-size_t likely_names(size_t lines) { return std::clamp<size_t>(lines / 8, few_names, 16'384); }
+size_t likely_names(size_t lines) {
+  constexpr size_t usual_lines_per_name = 8;
+  constexpr size_t usual_catalogue = 16'384;
+  return std::clamp(lines / usual_lines_per_name, few_names, usual_catalogue);
+}
 
 // Of a field in a chunk, which has room for a whole word after it.
 uint64_t word_of(std::string_view field) {

@@ -9,6 +9,9 @@
 namespace itemsets {
 namespace {
 
+// A table by integer may have this many slots for each name: clearing more costs what hashing would.
+constexpr size_t slots_per_name = 8;
+
 // Integers that lie close together, as serial numbers do, need neither hashing nor comparing.
 Ranking rank_by_table(const Vector<int64_t>& integers, int64_t lowest, size_t range) {
   Vector<uint32_t> table(range, 0);
@@ -52,7 +55,8 @@ Vector<uint32_t> number_marked(Vector<uint32_t>& marks) {
 }
 
 Vector<uint32_t> Dictionary::intern_all(const Names& ascending) {
-  const size_t small_limit = names_.kind() == NameKind::integer ? 8 * (names_.size() + ascending.size()) : 0;
+  const size_t small_limit =
+      names_.kind() == NameKind::integer ? slots_per_name * (names_.size() + ascending.size()) : 0;
   if (ascending.size() > 0 && static_cast<uint64_t>(ascending.orders()[0]) < small_limit) {
     const size_t wanted = std::min<size_t>(ascending.orders().back() + uint64_t{1}, small_limit);
     small_numbers_.resize(std::max(small_numbers_.size(), wanted), 0);
@@ -78,7 +82,8 @@ Ranking rank_names(const Names& names, bool repeat_often) {
   if (names.kind() == NameKind::integer && names.size() > 0) {
     const auto [lowest, highest] = std::ranges::minmax(names.orders());
     const uint64_t span = static_cast<uint64_t>(highest) - static_cast<uint64_t>(lowest);
-    if (span / 8 < names.size() && span < UINT32_MAX) return rank_by_table(names.orders(), lowest, span + 1);
+    if (span / slots_per_name < names.size() && span < UINT32_MAX)
+      return rank_by_table(names.orders(), lowest, span + 1);
   }
   if (!repeat_often) return rank_by_sorting(names);
   Dictionary dictionary(names.kind());

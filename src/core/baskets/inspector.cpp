@@ -117,6 +117,7 @@ Count Inspector::support_of(const std::vector<ItemId>& itemset) {
   for_each_near_holder(probes_of(itemset), rarest_of(itemset), [&](const Sale& /*sale*/, size_t missing) {
     support += missing == itemset.size() ? 1 : 0;
   });
+  // The itemsets of one answer share their subsets; this many cover a long answer in little memory.
   constexpr size_t most_remembered = 4096;
   if (support > itemset.size() && supports_.size() < most_remembered) supports_[itemset] = support;
   return support;

@@ -1,4 +1,4 @@
-// A few ranges that cover a value's basket keys, so that most values need not be opened to look for a key.
+// An outline is a zone map: a few ranges that cover a value's keys, so that most look-ups need not open it.
 #pragma once
 
 #include "core/baskets/value.hpp"

@@ -13,6 +13,7 @@ namespace {
 
 // A column is cut into pieces of this many numbers or bytes, so that no call of zstd delays a cancel.
 constexpr size_t piece_size = size_t{1} << 18;
+// The fastest level that still codes entropy, which is where these columns gain.
 constexpr int zstd_level = 1;
 // Below this a frame's own header outweighs what it can save.
 constexpr size_t least_compressible = 16;

@@ -100,7 +100,8 @@ Segment read_segment(Reader& in) {
 
 void write_segment(const Batch& batch, Encoding encoding, ByteSpan payload, Bytes& out) {
   Bytes header;
-  header.reserve(32);
+  constexpr size_t longest_header = 32;
+  header.reserve(longest_header);
   Writer fields(header);
   fields.byte(static_cast<uint8_t>(encoding));
   fields.byte(static_cast<uint8_t>(batch.keys.kind()));

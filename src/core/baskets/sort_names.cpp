@@ -13,6 +13,7 @@ namespace {
 
 using Entries = std::span<SortedName>;
 
+// Up to here, comparing every pair is quicker than the passes of a radix sort.
 constexpr size_t few_entries = 56;
 
 // An entry's place is the number of smaller words. Quadratic, but free of unpredictable branches.

@@ -13,7 +13,7 @@ inline constexpr int max_decimals = 6;
 inline constexpr std::array<Utility, max_decimals + 1> powers_of_ten{1,      10,      100,      1'000,
                                                                      10'000, 100'000, 1'000'000};
 
-// The magnitudes of a value's lines add up to less than this, so no sum or bound over them overflows.
+// Turnover is the sum of the utilities' magnitudes. A value's is below this, so no sum or bound overflows.
 inline constexpr Utility turnover_limit = 1'000'000'000'000'000'000;
 
 struct Decimal {

@@ -21,6 +21,7 @@ using Rows = FewColumns::Rows;
 // in the first three candidates.
 constexpr int block_dimensions = 3;
 constexpr size_t block_corners = 1 << block_dimensions;
+// The largest cube, of a megabyte, stays in a core's own cache.
 constexpr int max_dimensions = 16;
 // The cube may have this many doublings more corners than the node has rows.
 constexpr int spare_dimensions = 3;

@@ -15,6 +15,7 @@ namespace {
 
 // From this many candidates on, it pays to drop the excluded columns that lie within others.
 constexpr size_t candidates_worth_reducing = 6;
+// Up to here, insertion is quicker than a counting sort.
 constexpr size_t few_to_sort = 8;
 // Passing over this many columns with vectors costs as much as following one cell to its column.
 constexpr size_t columns_per_cell = 2;

@@ -12,6 +12,7 @@ namespace {
 constexpr uint32_t nowhere = UINT32_MAX;
 // Keeps the recursion far within any thread's stack.
 constexpr size_t max_depth = 2000;
+// Reading so many short rows takes about as long as fetching one from memory.
 constexpr size_t rows_ahead = 8;
 // Sorting and weighing a candidate takes as long as reading this many cells.
 constexpr size_t work_per_candidate = 20;

@@ -1,4 +1,4 @@
-// Proof that a window has more closed itemsets than may be counted, which outlasts many slides.
+// A witness is a part of a window that alone has too many closed itemsets to count. It outlasts many slides.
 #pragma once
 
 #include "core/baskets/value.hpp"

@@ -4,6 +4,10 @@ namespace itemsets {
 namespace {
 
 constexpr uint32_t word_bits = 64;
+// After so many rare items few words are left, and the order of the others matters little.
+constexpr ptrdiff_t items_worth_ordering = 3;
+// Work is counted in searches for a word. One takes as long as this many steps along a list.
+constexpr size_t steps_per_search = 4;
 
 }  // namespace
 
@@ -48,7 +52,7 @@ const Vector<Count>& BasketIndex::find(std::span<const ItemId> items) {
   sought_.assign(items.begin(), items.end());
   // Rare items first, since they leave the fewest words to look up.
   const auto rarity = [&](ItemId item) { return std::pair(word_numbers_[item].size(), item); };
-  const auto rarest_end = sought_.begin() + std::min<ptrdiff_t>(3, std::ssize(sought_));
+  const auto rarest_end = sought_.begin() + std::min(items_worth_ordering, std::ssize(sought_));
   std::ranges::partial_sort(sought_, rarest_end, {}, rarity);
 
   found_words_.clear();
@@ -67,7 +71,8 @@ const Vector<Count>& BasketIndex::find(std::span<const ItemId> items) {
   for (const Word& word : found_words_)
     for (uint64_t rest = word.baskets; rest != 0; rest &= rest - 1)
       found_.push_back(word.number * word_bits + std::countr_zero(rest));
-  work_ += sought_.size() + word_numbers_[sought_[0]].size() / 4 + found_.size() / 4;
+  work_ +=
+      sought_.size() + word_numbers_[sought_[0]].size() / steps_per_search + found_.size() / steps_per_search;
   return found_;
 }
 

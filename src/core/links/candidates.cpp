@@ -7,7 +7,9 @@
 namespace itemsets {
 namespace {
 
+// An itemset that recurs often enough to pay shows in a sample of this size.
 constexpr size_t max_sampled_lines = size_t{1} << 20;
+// Each ordering gives a basket other neighbours, and costs a sort.
 constexpr uint64_t orderings = 3;
 
 // Distinct itemsets, each with a guess at the lines that it would replace.

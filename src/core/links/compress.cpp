@@ -36,7 +36,9 @@ Bytes linked_value(const Batch& batch, const Links& links) {
   writer.write_segment(links, linked);
   if (links.itemsets.size() == 0) return linked;
   // zstd finds repetition too, and links can hide it. They stay unless that costs more than a trifle.
-  const size_t trifle = 64 + batch.line_count() / 32;
+  constexpr size_t trifling_bytes = 64;
+  constexpr size_t lines_per_trifling_byte = 32;
+  const size_t trifle = trifling_bytes + batch.line_count() / lines_per_trifling_byte;
   Bytes unlinked{format_version};
   writer.write_segment({}, unlinked);
   return linked.size() <= unlinked.size() + trifle ? std::move(linked) : std::move(unlinked);
@@ -106,6 +108,7 @@ Bytes compress(const Value& value, const NamedItemsets& offered) {
 }
 
 Bytes packed(const Batch& batch) {
+  // PostgreSQL keeps a smaller value in its row, where packing would save no read.
   constexpr size_t least_bytes = 2048;
   Bytes plain = encode(batch);
   if (plain.size() < least_bytes) return plain;

@@ -7,6 +7,7 @@
 namespace itemsets {
 namespace {
 
+// Candidates are priced, the likeliest first, for about as long as encoding the lines takes.
 constexpr size_t work_per_line = 4;
 constexpr size_t least_work = 100'000;
 // How often a candidate may go back into the queue, which bounds the work of choosing by that of pricing.
@@ -14,6 +15,10 @@ constexpr int max_postponements = 3;
 
 // Prices are whole sixteenths of a bit, so that every machine chooses alike.
 constexpr int64_t bit = 16;
+// A packed number costs about this much beyond its information, and never less.
+constexpr int64_t coding_overhead = 2 * bit;
+// That of a link's size, in the list of links.
+constexpr int64_t size_price = 8 * bit;
 
 // log2(whole / part), a straight line between powers of two.
 int64_t bits_to_pick(uint64_t part, uint64_t whole) {
@@ -34,7 +39,8 @@ class Pricing {
       : item_count_(batch.item_names.size()), line_prices_(batch.basket_count()) {
     for (size_t basket = 0; basket < line_prices_.size(); ++basket) {
       checkpoint(basket);
-      line_prices_[basket] = std::max(2 * bit, bits_to_pick(batch.items_of(basket).size(), item_count_));
+      line_prices_[basket] =
+          std::max(coding_overhead, bits_to_pick(batch.items_of(basket).size(), item_count_));
     }
   }
 
@@ -42,9 +48,9 @@ class Pricing {
     if (baskets.size() < 2) return 0;
     int64_t one_item = 0;
     for (const Count basket : baskets) one_item += line_prices_[basket];
-    const int64_t use = bits_to_pick(baskets.size(), line_prices_.size()) + 2 * bit;
-    const int64_t entry_item = bits_to_pick(size, item_count_) + 2 * bit;
-    return static_cast<int64_t>(size) * (one_item - entry_item) - std::ssize(baskets) * use - 8 * bit;
+    const int64_t use = bits_to_pick(baskets.size(), line_prices_.size()) + coding_overhead;
+    const int64_t entry_item = bits_to_pick(size, item_count_) + coding_overhead;
+    return static_cast<int64_t>(size) * (one_item - entry_item) - std::ssize(baskets) * use - size_price;
   }
 
  private:

@@ -20,7 +20,12 @@ using Task = std::function<void(unsigned, size_t)>;
 
 // A few times the cost of starting and joining a thread.
 constexpr auto time_worth_a_thread = std::chrono::microseconds(300);
+// How long a cancel may go unnoticed while the host's thread waits for the others.
 constexpr auto poll_interval = std::chrono::milliseconds(2);
+// Short tasks are taken, or run between looks at the clock, up to this many at a time.
+constexpr size_t most_at_a_time = 16;
+// One more is taken for so many that lie between it and the nearer end of the loop.
+constexpr size_t tasks_per_extra = 64;
 
 const volatile std::sig_atomic_t never_pending = 0;
 
@@ -96,7 +101,8 @@ class Team {
   // Short tasks are taken several at a time; those near either end, which may be long, one by one.
   bool run_next(unsigned worker) {
     const size_t taken = std::min(next_.load(std::memory_order_relaxed), count_);
-    const size_t share = std::min<size_t>(1 + std::min(taken, count_ - taken) / 64, 16);
+    const size_t share =
+        std::min<size_t>(1 + std::min(taken, count_ - taken) / tasks_per_extra, most_at_a_time);
     const size_t first = next_.fetch_add(share, std::memory_order_relaxed);
     for (size_t index = first; index < std::min(first + share, count_); ++index) {
       checkpoint();
@@ -237,7 +243,7 @@ void parallel_for(size_t count, const Task& task, size_t steps) {
     // Reading the clock takes as long as the shortest tasks do.
     const auto deadline = Clock::now() + time_worth_a_thread;
     for (size_t stretch = 1; done == 0 || Clock::now() < deadline;
-         stretch = std::min<size_t>(2 * stretch, 16)) {
+         stretch = std::min(2 * stretch, most_at_a_time)) {
       run_alone(std::min(done + stretch, count));
       if (done + 1 >= count) return run_alone(count);
     }

@@ -5,6 +5,15 @@
 namespace itemsets {
 namespace {
 
+// Far enough to ask for the cache line after the one that is being filled.
+constexpr size_t occurrences_ahead = 8;
+// Passing this many lists in order costs as much as following one line to its list.
+constexpr size_t lists_per_line = 4;
+// Most items occur in few batches, so a list starts with room for no more runs.
+constexpr size_t first_runs = 8;
+// Moving a list's runs up waits until one in so many has left.
+constexpr size_t runs_per_gap = 4;
+
 // Writes the occurrence of each of the lines where the cursor of its rank points, and moves that on.
 template <class ReachOf>
 void place_occurrences(const BatchPart& part, std::span<const uint32_t> lines, uint32_t* __restrict cursors,
@@ -38,7 +47,7 @@ void place_occurrences(const BatchPart& part, std::span<const uint32_t> lines, u
       step_to(line);
       const Utility utility = utilities[line];
       Occurrence* place = places + cursors[ranks[line]]++;
-      __builtin_prefetch(place + 8, 1);
+      __builtin_prefetch(place + occurrences_ahead, 1);
       *place = {first_line, line, packing.packed(std::max<Utility>(utility + reach_of(earlier), 0))};
       earlier.add(utility);
       next = line + 1;
@@ -74,7 +83,7 @@ ItemLists::Listing ItemLists::listing_of(const BatchPart& part, uint32_t first_l
     end += std::exchange(cursors[ranks_[list]], 0);
     listing.ends.emplace_back(list, end);
   };
-  if (count * 4 < list_count) {
+  if (count * lists_per_line < list_count) {
     for (size_t at = 0; at < count; ++at) claim(list_of[ranks[lines[at]]]);
   } else {
     for (uint32_t list = first_list; list < lists_.size(); ++list) claim(list);
@@ -121,7 +130,7 @@ void ItemLists::open(std::span<const Rank> ranks, BatchSpan batches) {
   const Rank lowest = std::ranges::min(std::span(ranks_).subspan(first_list));
   while (!batches.empty() && batches.front()->rank_count <= lowest) batches = batches.subspan(1);
   for (List& list : std::span(lists_).subspan(first_list))
-    list.runs.reserve(std::min<size_t>(batches.size(), 8));
+    list.runs.reserve(std::min(batches.size(), first_runs));
   fill(batches, first_list);
 }
 
@@ -138,7 +147,7 @@ void ItemLists::take_departed(Rank rank, Count count, Vector<Run>& taken) {
   // The oldest runs are the ones to leave, as a rule, so the gaps are closed from the front.
   list.first +=
       std::remove_if(std::reverse_iterator(end), std::reverse_iterator(first), has_departed).base() - first;
-  if (4 * list.first < list.runs.size()) return;
+  if (runs_per_gap * list.first < list.runs.size()) return;
   list.runs.erase(list.runs.begin(), list.runs.begin() + std::exchange(list.first, 0));
 }
 

@@ -13,7 +13,7 @@ Vector<double> leading_shares(std::span<const Utility> supports, std::span<const
   Vector<double> shares;
   Utility held = 0;
   Utility most = 0;
-  for (size_t leading = 8, rank = 0; leading <= supports.size() / 4; leading *= 4) {
+  for (size_t leading = staple_ranks, rank = 0; leading <= supports.size() / 4; leading *= 4) {
     for (; rank < leading; ++rank) {
       held += supports[rank];
       most += supports[best[rank]];
@@ -26,7 +26,9 @@ Vector<double> leading_shares(std::span<const Utility> supports, std::span<const
 }  // namespace
 
 Vector<uint32_t> heaviest_first(std::span<const Utility> weights) {
+  // From here on, grouping by grade is quicker than sorting.
   constexpr size_t long_list = 256;
+  // No ordinary grade has so many items.
   constexpr size_t crowd = 2048;
   const auto is_heavier = [&](uint32_t left, uint32_t right) {
     checkpoint();
@@ -51,7 +53,10 @@ Vector<uint32_t> heaviest_first(std::span<const Utility> weights) {
 }
 
 Vector<Utility> estimate_twu(BatchSpan batches, size_t item_count) {
-  const size_t enough_lines = std::max<size_t>(24 * item_count, 24'000);
+  // Enough to place the leading items well, which are the ones whose order matters.
+  constexpr size_t lines_per_item = 24;
+  constexpr size_t least_lines = 24'000;
+  const size_t enough_lines = std::max(lines_per_item * item_count, least_lines);
   const size_t stride = std::max<size_t>(line_count_of(batches) / enough_lines, 1);
   Vector<Utility> twu(item_count, 0);
   Continuations continuations;
@@ -84,11 +89,14 @@ void DriftWatch::reset(std::span<const Utility> supports) {
 }
 
 bool DriftWatch::has_drifted(std::span<const Utility> supports, Count basket_count) const {
+  // Leading ranks that have lost more than a fifth slow the search by more than a reordering costs.
   constexpr double least_share = 0.8;
   const Vector<uint32_t> best = heaviest_first(supports);
   // Dense data is searched far faster while signatures cover its common items.
-  for (const Rank rank : std::span(best).first(std::min<size_t>(best.size(), signature_ranks * 3 / 4)))
-    if (rank >= signature_ranks && supports[rank] * 3 > basket_count) return true;
+  constexpr size_t most_common_items = signature_ranks * 3 / 4;
+  constexpr Utility baskets_per_common_sale = 3;
+  for (const Rank rank : std::span(best).first(std::min(best.size(), most_common_items)))
+    if (rank >= signature_ranks && supports[rank] * baskets_per_common_sale > basket_count) return true;
   const Vector<double> shares = leading_shares(supports, best);
   for (size_t at = 0; at < shares.size(); ++at)
     if (shares[at] < least_share * (at < first_shares_.size() ? first_shares_[at] : 1)) return true;

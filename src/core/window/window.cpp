@@ -6,6 +6,14 @@
 #include "core/baskets/edit.hpp"
 
 namespace itemsets {
+namespace {
+
+// A review of the order reads every item, so it waits until one part in so many of the window is new.
+constexpr size_t reviews_per_window = 8;
+// So few ranks of items that have left are not worth a reordering, however small the window.
+constexpr size_t harmless_idle_ranks = 64;
+
+}  // namespace
 
 Window::Window(Options options)
     : options_(std::move(options)), dictionary_(options_.item_kind), lists_(options_.max_size) {}
@@ -161,12 +169,11 @@ Vector<Utility> Window::supports() const {
 
 bool Window::wants_new_order() {
   if (options_.reordering == Reordering::always) return true;
-  // A review reads every item, so it waits until a good part of the window is new.
-  if (lines_since_review_ * 8 < line_count_) return false;
+  if (lines_since_review_ * reviews_per_window < line_count_) return false;
   lines_since_review_ = 0;
   const Vector<Utility> now = supports();
   // Reordering is also what frees the ranks of items that have left.
-  if (static_cast<size_t>(std::ranges::count(now, 0)) > now.size() / 2 + 64) return true;
+  if (static_cast<size_t>(std::ranges::count(now, 0)) > now.size() / 2 + harmless_idle_ranks) return true;
   return options_.reordering == Reordering::when_drifted && drift_.has_drifted(now, basket_count_);
 }
 

@@ -126,6 +126,7 @@ template Utility BatchPart::add_to<1>(std::span<ItemSums>, uint32_t) const;
 template Utility BatchPart::add_to<-1>(std::span<ItemSums>, uint32_t) const;
 
 Vector<BatchPart> parts_of(BatchSpan batches) {
+  // A smaller part is done before another thread could take it.
   constexpr size_t least_lines = 20'000;
   // The buffers of such a part are small enough for the allocator to reuse.
   constexpr size_t most_lines = 1'000'000;
