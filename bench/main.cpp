@@ -26,6 +26,7 @@ struct Section {
 // The group "slow" runs only when asked for.
 constexpr std::array kSections{
     Section{"stored", "top-k", mine_stored_batches},
+    Section{"refim", "top-k", race_refim},
     Section{"weeks", "top-k", mine_weeks},
     Section{"lines", "top-k", mine_lines},
     Section{"collect", "top-k", collect_lines},
@@ -38,6 +39,7 @@ constexpr std::array kSections{
     Section{"bundle-speed", "answers", time_bundles},
     Section{"cart-judge", "answers", judge_recommendations},
     Section{"rule-speed", "answers", time_rules_and_partners},
+    Section{"functions", "answers", time_every_function},
     Section{"counting", "closed", count_closed_itemsets},
     Section{"estimates", "closed", estimate_closed_itemsets},
     Section{"maintenance", "closed", slide_support_stats},

@@ -15,7 +15,7 @@ namespace {
 void time_beside_top_k() {
   Table table("bundle_speed", "bundles beside top_k with the same limits",
               {"data", "k", "top_k ms", "1 thread ms", "times top_k's", "2 threads ms", "peak MB"});
-  for (const Sales& sales : {kYear, kRetail, Sales{"fruithut", "fruithut", 181'970}, kChain}) {
+  for (const Sales& sales : {kYear, kRetail, kFruithut, kChain}) {
     load({sales.data_set});
     const std::string value = store_value(sales.lines());
     for (const int k : {10, 100}) {
@@ -41,7 +41,7 @@ void time_beside_opus_miner() {
   const double theirs = runs_here ? median_of_runs([&] {
     return number_after("", run_program({setting("OPUS_MINER"), file, "100"}).output);
   })
-                                  : converted_retail_seconds("the top 100 self-sufficient sets");
+                                  : converted_retail_seconds("OPUS Miner");
   Table table("bundle_peer", "100 sets of retail that sell together beyond chance, on one thread",
               {"OPUS Miner ms", "bundles ms", "times as fast"});
   table.add({milliseconds(theirs), milliseconds(ours.seconds), at_least(2, theirs / ours.seconds)});

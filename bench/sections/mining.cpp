@@ -51,7 +51,7 @@ void mine_stored_batches() {
       const double gain = one.seconds / two.seconds;
       table.add({workload.name, k, milliseconds(baseline), milliseconds(one.seconds),
                  at_least(3, ratios[k].back()), milliseconds(two.seconds),
-                 one.seconds > 0.05 ? at_least(1.6, gain) : figure(gain),
+                 one.seconds > 0.02 ? at_least(1.6, gain) : figure(gain),
                  at_most(400, std::max(one.peak_megabytes, two.peak_megabytes))});
       panel.series[0].points.emplace_back(k, baseline * 1000);
       panel.series[1].points.emplace_back(k, one.seconds * 1000);
@@ -66,6 +66,29 @@ void mine_stored_batches() {
   draw_chart("stored", {"k", "milliseconds", "y"}, panels);
 }
 
+void race_refim() {
+  Table table("refim", "Every window from stored batches, beside REFIM: k = 500, one thread",
+              {"workload", "REFIM's search ms (converted)", "ours ms", "times REFIM"});
+  std::vector<double> ratios;
+  for (const Workload& workload : load_standard_workloads()) {
+    const std::optional<PeerTime> refim = converted_time("REFIM", workload);
+    if (!refim) continue;
+    const Measurement ours =
+        measure(digest(workload.top_k_of_windows(workload.store_batches(), 500)), kOneThread);
+    require_same(ours.answer, digest_of("TABLE baseline_answer"), workload.name);
+    ratios.push_back(refim->seconds / ours.seconds);
+    table.add({workload.name, milliseconds(refim->seconds), milliseconds(ours.seconds),
+               at_least(0.7, ratios.back())});
+  }
+  if (!ratios.empty()) table.add({"geometric mean", "", "", at_least(2, geometric_mean(ratios))});
+  table.publish(
+      "REFIM was not run here: its times were taken beside the baseline on another machine, and are scaled "
+      "by "
+      "the baseline's time here. It was told the true k-th utility, and its time is the search alone. Ours "
+      "is "
+      "the whole query.");
+}
+
 void mine_lines() {
   Table table("lines", "One query from the lines table to every window's answer, k = 500, both cores",
               {"workload", "bare scan ms", "ours ms", "native EFIM ms (converted)", "times EFIM",
@@ -78,8 +101,8 @@ void mine_lines() {
                     workload.name, workload.batch_count))
             .seconds;
     const double ours = seconds_from_lines(workload, 500);
-    const PeerTime efim = converted_time("native EFIM", workload);
-    const PeerTime naive = converted_time("FHMDS-Naive", workload);
+    const PeerTime efim = converted_time("native EFIM", workload).value();
+    const PeerTime naive = converted_time("FHMDS-Naive", workload).value();
     ratios.push_back(efim.seconds / ours);
     table.add({workload.name, milliseconds(scan), milliseconds(ours), milliseconds(efim.seconds),
                figure(ratios.back()), naive.prefix() + figure(naive.seconds),

@@ -13,7 +13,7 @@ namespace itemsets::bench {
 namespace {
 
 struct Race {
-  std::string job;  // as its row in SHARED's list of peers begins
+  std::string job;
   std::string query;
   std::string answer;
   std::string peer;
@@ -32,7 +32,7 @@ void require_listed(const std::string& found, const std::string& listed, const s
 }
 
 double peer_seconds(const Race& race, const std::string& file) {
-  if (setting(race.setting).empty()) return converted_retail_seconds(race.job);
+  if (setting(race.setting).empty()) return converted_retail_seconds(race.peer);
   std::vector<std::string> command{setting(race.setting), file};
   command.append_range(race.peer_arguments);
   return median_of_runs([&] {

@@ -4,6 +4,7 @@
 namespace itemsets::bench {
 
 void mine_stored_batches();
+void race_refim();
 void mine_weeks();
 void mine_lines();
 void run_slow_peers();
@@ -25,6 +26,7 @@ void judge_bundles();
 void time_bundles();
 void judge_recommendations();
 void time_rules_and_partners();
+void time_every_function();
 
 void count_closed_itemsets();
 void estimate_closed_itemsets();

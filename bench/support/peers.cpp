@@ -3,36 +3,14 @@
 #include <algorithm>
 #include <format>
 #include <map>
-#include <sstream>
 #include <utility>
 
 #include "bench/support/database.hpp"
+#include "bench/support/listed_times.hpp"
 #include "bench/support/process.hpp"
 #include "bench/support/timing.hpp"
 
 namespace itemsets::bench {
-namespace {
-
-// The cells of the first Markdown table row that begins with `start`.
-std::vector<std::string> table_row(const std::string& page, const std::string& start) {
-  const std::size_t at = page.find("\n| " + start);
-  if (at == std::string::npos) throw std::runtime_error("no times are listed for " + start);
-  std::istringstream row(page.substr(at, page.find('\n', at + 1) - at));
-  std::vector<std::string> cells;
-  for (std::string cell; std::getline(row, cell, '|');) cells.push_back(cell);
-  return cells;
-}
-
-PeerTime listed_time(const std::string& peer, const std::string& workload) {
-  const std::string page = read_file(setting("SHARED") + "/README.md");
-  const std::vector<std::string> header = table_row(page, "workload |");
-  const auto column = std::find(header.begin(), header.end(), " " + peer + " ") - header.begin();
-  const std::string cell = table_row(page, workload + " |").at(column);
-  const bool stopped = cell.starts_with(" over");
-  return {number_after(stopped ? "over" : "", cell), stopped};
-}
-
-}  // namespace
 
 std::filesystem::path write_spmf(const std::string& name, const std::string& lines) {
   const client::Result baskets = database().execute(
@@ -66,18 +44,17 @@ double baseline_seconds(const Workload& workload, int k) {
   return known.seconds;
 }
 
-PeerTime converted_time(const std::string& peer, const Workload& workload) {
-  PeerTime time = listed_time(peer, workload.name);
-  time.seconds *= baseline_seconds(workload, 500) / listed_time("baseline", workload.name).seconds;
-  return time;
+std::optional<PeerTime> converted_time(const std::string& peer, const Workload& workload) {
+  for (const ListedTime& listed : kListedTimes) {
+    if (listed.peer != peer || listed.workload != workload.name) continue;
+    return PeerTime{listed.seconds / listed.baseline_seconds * baseline_seconds(workload, 500),
+                    listed.stopped};
+  }
+  return std::nullopt;
 }
 
-double converted_retail_seconds(const std::string& job) {
-  const std::string page = read_file(setting("SHARED") + "/peers.md");
-  std::string listed = table_row(page, job).back();
-  std::erase(listed, ',');
-  const double baseline_there = number_after("The baseline took", page);
-  return std::stod(listed) / baseline_there * baseline_seconds(load_workload("retail"), 500);
+double converted_retail_seconds(const std::string& peer) {
+  return converted_time(peer, load_workload("retail")).value().seconds;
 }
 
 // Its output keeps only the last windows, so there is no answer to check.

@@ -34,11 +34,9 @@ struct PeerTime {
   std::string prefix() const { return stopped ? "over " : ""; }
 };
 
-// A peer's time at k = 500 as it is listed in SHARED, scaled by the baseline's time here over its time there.
-PeerTime converted_time(const std::string& peer, const Workload& workload);
-
-// The same for a job on the whole of retail, named by how its row in SHARED's list of peers begins.
-double converted_retail_seconds(const std::string& job);
+// A peer's time of listed_times.hpp, if it has one, scaled by the baseline's time here over its time there.
+std::optional<PeerTime> converted_time(const std::string& peer, const Workload& workload);
+double converted_retail_seconds(const std::string& peer);
 
 // Nothing, unless the peer's setting names a program.
 std::optional<PeerTime> run_fhmds_naive(const Workload& workload, int k, double limit);

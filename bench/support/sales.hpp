@@ -17,6 +17,7 @@ struct Sales {
 
 inline const Sales kYear{"Online Retail, the year", "online_retail", 25'900};
 inline const Sales kRetail{"retail", "retail", 88'162};
+inline const Sales kFruithut{"fruithut", "fruithut", 181'970};
 inline const Sales kChain{"chain, a window", full_or_trial("chain", "retail"), 600'000};
 
 }  // namespace itemsets::bench
