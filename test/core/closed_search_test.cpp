@@ -50,6 +50,15 @@ Baskets all_but_one(int items) {
   return baskets;
 }
 
+Vector<Itemset> listed(const std::vector<Itemset>& in_order, const Listing& listing) {
+  Vector<Itemset> itemsets;
+  for (const Itemset& itemset : in_order)
+    if (itemsets.size() < listing.k && itemset.support >= listing.min_support &&
+        itemset.items.size() >= listing.min_size && itemset.items.size() <= listing.max_size)
+      itemsets.push_back(itemset);
+  return itemsets;
+}
+
 TEST(ClosedCount, MatchesTheDefinitionOnEveryInstructionSet) {
   const std::vector<int64_t> targets = hwy::SupportedAndGeneratedTargets();
   for_random_batches([&](const Batch& batch, const std::vector<Itemset>& all, auto& /*random*/) {
@@ -92,15 +101,29 @@ TEST(ClosedList, MatchesTheDefinition) {
       if (random() % 3 != 0) listing.k = random() % 40;
       if (random() % 2 != 0) listing.max_size = listing.min_size + random() % 3;
     }
-    for (const Listing& listing : listings) {
-      Vector<Itemset> expected;
-      for (const Itemset& itemset : all)
-        if (expected.size() < listing.k && itemset.support >= listing.min_support &&
-            itemset.items.size() >= listing.min_size && itemset.items.size() <= listing.max_size)
-          expected.push_back(itemset);
-      EXPECT_TRUE(list_closed(priced_table_of(batch), listing) == expected) << "k " << listing.k;
-    }
+    for (const Listing& listing : listings)
+      EXPECT_TRUE(list_closed(priced_table_of(batch), listing) == listed(all, listing)) << "k " << listing.k;
   });
+}
+
+TEST(ClosedList, FindsLongItemsets) {
+  std::mt19937_64 random(4);
+  // Bits of one word and of several, repeated baskets, and a table too sparse for bits.
+  for (const Shape& shape : {Shape{12, 200, 0.6}, Shape{30, 40, 0.5, 0, 0.3}, Shape{300, 12, 0.8},
+                             Shape{200, 30, 1, 0.4, 0.7}, Shape{700, 3000, 0.002, 0, 0.6}}) {
+    const Batch batch = batch_of(random_baskets(shape, random));
+    std::vector<Itemset> all = closed_by_definition(batch);
+    std::ranges::sort(all, comes_before);
+    for (int round = 0; round < 12; ++round) {
+      const WithThreads threads(1 + round % 2);
+      Listing listing{.min_support = 1 + random() % 3,
+                      .min_size = static_cast<uint32_t>(5 + round * round / 4)};
+      if (round % 4 != 3) listing.k = 1 + random() % 60;
+      if (round % 3 == 2) listing.max_size = listing.min_size + random() % 3;
+      EXPECT_TRUE(list_closed(priced_table_of(batch), listing) == listed(all, listing))
+          << shape.baskets << " baskets, round " << round;
+    }
+  }
 }
 
 TEST(ClosedList, TakesTheFirstFewOfAstronomicallyMany) {

@@ -8,6 +8,13 @@
 namespace itemsets::closed {
 namespace {
 
+// Real items are correlated, so branches differ far less than a model of independent items has it. These are
+// the powers of its guess and of a branch's cells.
+constexpr double trust_in_model = 0.4;
+constexpr double trust_in_cells = 1.0 / 3;
+// High supports move the mean most, so this part of the probes goes by support alone.
+constexpr double part_by_support = 0.25;
+
 // The rows of a branch, by how many later candidates each has.
 struct Shape {
   double candidates;
@@ -34,7 +41,7 @@ double log_random_size(const Shape& shape, double support, double min_support) {
 
 }  // namespace
 
-Vector<Branch> weigh_branches(const Table& table, Count min_support, const Trust& trust) {
+Vector<Branch> weigh_branches(const Table& table, Count min_support) {
   Vector<Branch> branches(table.candidate_count);
   Vector<uint32_t> later(table.rows.size(), 0);
   double largest = 0;
@@ -50,8 +57,8 @@ Vector<Branch> weigh_branches(const Table& table, Count min_support, const Trust
       shape.squared_lengths += length * length;
     }
     if (shape.cells == 0) continue;
-    branches[candidate] = {trust.in_cells * std::log(1 + shape.cells) +
-                               trust.in_model * log_random_size(shape, support, min_support),
+    branches[candidate] = {trust_in_cells * std::log(1 + shape.cells) +
+                               trust_in_model * log_random_size(shape, support, min_support),
                            shape.cells};
     largest = std::max(largest, branches[candidate].share);
   }
@@ -59,8 +66,8 @@ Vector<Branch> weigh_branches(const Table& table, Count min_support, const Trust
   double total = 0;
   for (Branch& branch : branches) total += branch.share = std::exp(branch.share - largest);
   for (uint32_t candidate = 0; candidate < table.candidate_count; ++candidate)
-    branches[candidate].share = (1 - trust.part_by_support) * branches[candidate].share / total +
-                                trust.part_by_support * table.columns[candidate].support / supports;
+    branches[candidate].share = (1 - part_by_support) * branches[candidate].share / total +
+                                part_by_support * table.columns[candidate].support / supports;
   return branches;
 }
 

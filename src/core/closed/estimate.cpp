@@ -1,277 +1,92 @@
-// The few itemsets of high support weigh heavily on the mean, so they are listed. The rest are sampled: a
-// number of probes is divided among the branches of the search tree, and divided again at each node. A branch
-// whose share is less than one probe is taken with that probability, and stands for those left out.
 #include "core/closed/estimate.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include "core/closed/branch_shares.hpp"
 #include "core/closed/count.hpp"
-#include "core/closed/list.hpp"
-#include "core/closed/per_worker.hpp"
-#include "core/runtime/error.hpp"
+#include "core/closed/probes.hpp"
+#include "core/closed/sweep.hpp"
 #include "core/runtime/hash.hpp"
 
 namespace itemsets::closed {
 namespace {
 
-constexpr uint64_t listed_itemsets = 2000;
-// A table with no more rows or candidates than this has few enough itemsets to count them all.
-constexpr size_t small_side = 16;
-// And so has a branch with no more cells than this.
-constexpr double few_cells = 300;
-// Tables that shrink by less belong to a tree so deep that more probes at every level would cost too much.
-constexpr double shrinkage_worth_probes = 1.4;
+// A first sweep of this population tells the count's order of magnitude, and what a sweep costs.
+constexpr size_t pilot_population = 48;
+// Up to here, probes are the more precise for the same work.
+constexpr double most_for_probes = 1e9;
+// Enough independent sweeps to show their error. More would each be too small to find most of the itemsets.
+constexpr size_t sweep_count = 12;
+// Two errors are to cover the truth 19 times in 20. So few sweeps ask a tenth more by Student's t, and their
+// skew as much again.
+constexpr double few_sweeps_factor = 1.25;
+// For all the sweeps together, in cells read: a second or two.
+constexpr double allowed_work = 1.1e9;
+// Where sweeps are cheap, this population already brings the error far below a percent.
+constexpr double most_population = 1000;
 
-// Trial samples show how many probes reach this error relative to the mean, or use up this much work.
-constexpr double wanted_error = 0.005;
-constexpr double allowed_work = 6e8;
-constexpr double work_per_itemset = 40;
-constexpr double work_per_dense_itemset = 4;
-constexpr double first_trial_probes = 30;
-constexpr double trial_growth = 4;
-constexpr double most_extrapolation = 24;
-constexpr double trusted_trial_probes = 1000;
-constexpr double most_probes = 1e6;
-// A trial that rests on few draws has usually missed most of the tree. More trust in the model is then tried,
-// and kept if it finds this many times as much.
-constexpr double shaky_count_error = 0.3;
-constexpr double convincing_gain = 3;
-
-// Weighted totals over some itemsets. Squares of counts can pass the range of a double.
-struct Totals {
+struct Moments {
   long double count = 0;
   long double support = 0;
-  bool sampled = false;
 
-  void operator+=(const Totals& other) {
-    count += other.count;
-    support += other.support;
-    sampled = sampled || other.sampled;
-  }
+  long double mean() const { return support / count; }
 };
 
-// A branch that was drawn independently of all others. How these differ shows the variance.
-struct Draw {
-  long double count;
-  long double support;
-  double uncertainty;  // the part of its square that counts
-};
-
-// What is known on reaching a node of the search tree.
-struct Path {
-  uint64_t seed;  // a hash of the steps taken, so that no draw depends on the order of the visits
-  double probes;
-  double weight;  // how many nodes this one stands for
-  const Trust* trust;
-
-  Path step(uint32_t candidate, double share) const {
-    const double due = probes * share;
-    return {hash_bytes(&candidate, sizeof candidate, seed), std::max(due, 1.0), weight / std::min(due, 1.0),
-            trust};
+Moments moments_of(const Vector<double>& counts) {
+  Moments moments;
+  for (size_t support = 0; support < counts.size(); ++support) {
+    moments.count += counts[support];
+    moments.support += static_cast<long double>(counts[support]) * support;
   }
-  double draw() const { return std::ldexp(static_cast<double>(WordHash()(seed) >> 11), -53); }
-};
+  return moments;
+}
 
-struct BranchSample {
-  Vector<std::pair<Count, double>> counts;
-  Vector<Draw> draws;
-  double work = 0;
-};
-
-// One thread's part of a sample. It counts the supports below `ceiling`.
-class Sampler {
- public:
-  Sampler(Count min_support, Count ceiling, Count max_support)
-      : counter_(min_support, max_support, unlimited_), counts_(ceiling, 0) {}
-
-  BranchSample sample(const Table& root, uint32_t candidate, const Path& from, const Branch& branch) {
-    result_ = {};
-    const uint64_t work_before = counter_.work();
-    draw_independently(root, candidate, from, branch, 1);
-    result_.work += static_cast<double>(counter_.work() - work_before);
-    for (; highest_ > 0; --highest_)
-      if (counts_[highest_] > 0) result_.counts.emplace_back(highest_, std::exchange(counts_[highest_], 0));
-    return std::move(result_);
+// The sweeps count by their counts. Where one outweighs the rest, a jackknife has in effect a single
+// difference to go by, which may be small by chance; so the spread of all their means is asked too.
+double error_of_mean(std::span<const Moments> sweeps, const Moments& all) {
+  long double jackknife = 0;
+  long double spread = 0;
+  long double squared_shares = 0;
+  for (const Moments& sweep : sweeps) {
+    Moments rest;
+    for (const Moments& other : sweeps)
+      if (&other != &sweep) rest = {rest.count + other.count, rest.support + other.support};
+    jackknife += std::pow(rest.mean() - all.mean(), 2);
+    spread += std::pow(sweep.mean() - all.mean(), 2);
+    squared_shares += std::pow(sweep.count / all.count / sweep_count, 2);
   }
+  const long double variance =
+      std::max(jackknife * (sweep_count - 1) / sweep_count, spread / (sweep_count - 1) * squared_shares);
+  return few_sweeps_factor * static_cast<double>(std::sqrt(variance));
+}
 
- private:
-  // The first draw on any path is independent of all others, which is what lets the variance be measured.
-  Totals draw_independently(const Table& table, uint32_t candidate, const Path& from, const Branch& branch,
-                            size_t depth) {
-    const Path path = from.step(candidate, branch.share);
-    const double probability = 1 / path.weight;
-    if (path.draw() >= probability) return {};
-    const Totals totals = visit(table, candidate, branch, path, depth);
-    // A branch that was itself sampled adds its own variance, so its probability earns no discount.
-    if (probability < 1 && totals.count > 0)
-      result_.draws.push_back({totals.count, totals.support, totals.sampled ? 1 : 1 - probability});
-    return totals;
+// `highest` is the exact histogram of the highest support alone.
+Estimate estimate_by_sweeps(const Sweep& sweep, size_t population, const Histogram& highest, uint64_t seed) {
+  std::array<Vector<double>, sweep_count> counts;
+  parallel_for(
+      sweep_count,
+      [&](unsigned /*worker*/, size_t index) { counts[index] = sweep.run(population, seed + index).counts; },
+      steps_worth_a_thread);
+  Estimate estimate{Vector<double>(highest.size(), 0)};
+  std::array<Moments, sweep_count> moments;
+  for (size_t index = 0; index < sweep_count; ++index) {
+    Vector<double>& own = counts[index];
+    own.resize(highest.size(), 0);
+    own.back() = static_cast<double>(highest.back());
+    moments[index] = moments_of(own);
+    for (size_t support = 0; support < own.size(); ++support)
+      estimate.counts[support] += own[support] / sweep_count;
   }
+  estimate.counts.back() = static_cast<double>(highest.back());
+  const Moments all = moments_of(estimate.counts);
+  if (!std::isfinite(static_cast<double>(all.count))) throw_count_out_of_range();
+  estimate.mean_error = error_of_mean(moments, all);
+  return estimate;
+}
 
-  Totals visit(const Table& parent, uint32_t candidate, const Branch& branch, Path path, size_t depth) {
-    Projector& projector = counter_.projector;
-    Totals totals;
-    const Count support = parent.columns[candidate].support;
-    if (parent.rows_with(candidate).size() <= small_side || branch.cells <= few_cells) {
-      counter_.count_branch(parent, candidate, depth);
-      result_.work += work_per_itemset * record_tally(support, path.weight, totals);
-      return totals;
-    }
-    if (!projector.select(parent, candidate, counter_.min_support)) return totals;
-    record(support, path.weight, totals);
-    if (!projector.has_candidates()) return totals;
-    Table& table = projector.build(depth);
-    if (std::min<size_t>(table.rows.size(), table.candidate_count) <= small_side) {
-      counter_.count_extensions(table, depth);
-      result_.work += (table.columns.size() <= word_bits ? work_per_dense_itemset : work_per_itemset) *
-                      record_tally(support, path.weight, totals);
-      return totals;
-    }
-
-    // A smaller table is cheaper to probe, so it gets more probes: each level of the tree then costs about
-    // the same, and a branch that is larger than it looked is less likely to be met by one probe alone.
-    const double shrinkage =
-        static_cast<double>(parent.cells.size()) / static_cast<double>(table.cells.size());
-    if (depth > 1 && shrinkage >= shrinkage_worth_probes) path.probes *= shrinkage;
-    table.index_candidates();
-    const Vector<Branch> branches = weigh_branches(table, counter_.min_support, *path.trust);
-    // Later draws are evenly spaced from a random start, so that a probe neither dies out nor multiplies.
-    double spacing = path.step(table.candidate_count, 1).draw();
-    for (uint32_t next = 0; next < table.candidate_count; ++next) {
-      if (path.weight == 1) {
-        totals += draw_independently(table, next, path, branches[next], depth + 1);
-        continue;
-      }
-      const double probability = std::min(path.probes * branches[next].share, 1.0);
-      totals.sampled = totals.sampled || probability < 1;
-      spacing += probability;
-      if (spacing < 1) continue;
-      spacing -= 1;
-      totals += visit(table, next, branches[next], path.step(next, branches[next].share), depth + 1);
-    }
-    return totals;
-  }
-
-  void record(Count support, double count, Totals& totals) {
-    if (support >= counts_.size()) return;
-    counts_[support] += count;
-    highest_ = std::max(highest_, support);
-    totals += {count, static_cast<long double>(count) * support};
-  }
-
-  // Empties the tally, and returns how many itemsets it had.
-  double record_tally(Count highest, double weight, Totals& totals) {
-    double counted = 0;
-    Histogram& histogram = counter_.tally.histogram();
-    for (Count support = counter_.min_support; support <= highest; ++support) {
-      if (histogram[support] == 0) continue;
-      const auto count = static_cast<double>(std::exchange(histogram[support], 0));
-      record(support, weight * count, totals);
-      counted += count;
-    }
-    return counted;
-  }
-
-  Allowance unlimited_;
-  Counter counter_;
-  Vector<double> counts_;
-  Count highest_ = 0;
-  BranchSample result_;
-};
-
-class Estimator {
- public:
-  // `listed` has every itemset whose support is at least `ceiling`.
-  Estimator(const Table& root, Count min_support, Count ceiling, Vector<double> listed, uint64_t seed)
-      : root_(root), min_support_(min_support), ceiling_(ceiling), listed_(std::move(listed)), seed_(seed) {}
-
-  // Only a fresh sample, whose size was settled beforehand, is free of bias.
-  Estimate estimate() {
-    size_t trust = 0;
-    for (double probes = first_trial_probes;; probes *= trial_growth) {
-      Sample trial = sample(probes, trust);
-      while (trial.count_error > shaky_count_error && trust + 1 < trusts.size()) {
-        Sample bolder = sample(probes, trust + 1);
-        if (bolder.count * (1 - bolder.count_error) <= convincing_gain * trial.count) break;
-        trial = std::move(bolder);
-        ++trust;
-      }
-      double enough = std::min(probes * allowed_work / (trial.work + 1), most_probes);
-      if (probes >= trusted_trial_probes && trial.count_error <= shaky_count_error)
-        enough =
-            std::min(enough, probes * std::pow(trial.estimate.mean_error / trial.mean / wanted_error, 2));
-      if (enough <= probes * most_extrapolation) return sample(std::max(enough, probes), trust).estimate;
-    }
-  }
-
- private:
-  struct Sample {
-    Estimate estimate;
-    double count = 0;
-    double count_error = 0;  // relative, and at most 1
-    double mean = 0;
-    double work = 0;
-  };
-
-  Sample sample(double probes, size_t trust) {
-    if (branches_[trust].empty()) branches_[trust] = weigh_branches(root_, min_support_, trusts[trust]);
-    const Path start{++seed_, probes, 1, &trusts[trust]};
-    Vector<BranchSample> parts(root_.candidate_count);
-    parallel_for(parts.size(), [&](unsigned worker, size_t candidate) {
-      parts[candidate] =
-          samplers_.of(worker, min_support_, ceiling_, static_cast<Count>(listed_.size()))
-              .sample(root_, static_cast<uint32_t>(candidate), start, branches_[trust][candidate]);
-    });
-
-    // Adding in the order of the branches rounds the same way whichever thread took each.
-    Sample result{{listed_}};
-    Vector<double>& counts = result.estimate.counts;
-    for (const BranchSample& part : parts) {
-      for (const auto& [support, count] : part.counts) counts[support] += count;
-      result.work += part.work;
-    }
-    Totals all;
-    for (size_t support = 0; support < counts.size(); ++support)
-      all += {counts[support], static_cast<long double>(counts[support]) * support};
-    if (!std::isfinite(static_cast<double>(all.count)))
-      throw Error(ErrorKind::overflow, "the number of closed itemsets is out of range for double precision",
-                  "Raise min_support, or leave out the largest baskets with itemsets.limit_basket_size().");
-    result.count = static_cast<double>(all.count);
-    result.mean = static_cast<double>(all.support / all.count);
-    measure_errors(parts, all, result);
-    return result;
-  }
-
-  // A jackknife: how far the mean would move without each draw.
-  static void measure_errors(const Vector<BranchSample>& parts, const Totals& all, Sample& sample) {
-    long double mean_variance = 0;
-    long double count_variance = 0;
-    for (const BranchSample& part : parts) {
-      for (const Draw& draw : part.draws) {
-        // Rounding can lose what little is left beside a draw that is nearly everything.
-        const long double rest = std::max(all.count - draw.count, all.count * 1e-9L);
-        const long double shift = (draw.support - draw.count * all.support / all.count) / rest;
-        mean_variance += draw.uncertainty * shift * shift;
-        count_variance += draw.uncertainty * draw.count * draw.count;
-      }
-    }
-    sample.estimate.mean_error = static_cast<double>(std::sqrt(mean_variance));
-    sample.count_error = static_cast<double>(std::min(std::sqrt(count_variance) / all.count, 1.0L));
-  }
-
-  const Table& root_;
-  const Count min_support_;
-  const Count ceiling_;
-  const Vector<double> listed_;
-  std::array<Vector<Branch>, trusts.size()> branches_;  // of the root, once weighed
-  PerWorker<Sampler> samplers_;
-  uint64_t seed_;
-};
-
-// The rows are distinct, so this order is the same whatever the baskets' keys were. Returns a hash of
-// them all.
+// Longest first. The rows are distinct, so the order is the same whatever the baskets' keys were. Returns a
+// hash of them all.
 uint64_t order_rows_by_content(Table& table) {
   Vector<std::pair<uint64_t, Table::Row>> hashed;
   hashed.reserve(table.rows.size());
@@ -281,6 +96,9 @@ uint64_t order_rows_by_content(Table& table) {
   }
   std::ranges::sort(hashed, [&](const auto& left, const auto& right) {
     checkpoint();
+    const size_t left_size = table.cells_of(left.second).size();
+    const size_t right_size = table.cells_of(right.second).size();
+    if (left_size != right_size) return left_size > right_size;
     if (left.first != right.first) return left.first < right.first;
     return std::ranges::lexicographical_compare(table.cells_of(left.second), table.cells_of(right.second));
   });
@@ -295,26 +113,26 @@ uint64_t order_rows_by_content(Table& table) {
 }  // namespace
 
 Estimate estimate_closed(const Table& baskets, Count min_support) {
-  const Vector<Itemset> highest = list_closed(baskets, {.k = listed_itemsets, .min_support = min_support});
-  if (highest.empty()) return {};
-  // A full list may end part of the way through its lowest support. If that is the highest as well, there is
-  // at most one such itemset for each item, and they are counted instead.
-  const Count max_support = highest.front().support;
-  const Count ceiling = highest.size() < listed_itemsets ? min_support : highest.back().support + 1;
-  Vector<double> listed(size_t{max_support} + 1, 0);
-  for (const Itemset& itemset : highest) listed[itemset.support] += itemset.support >= ceiling ? 1 : 0;
-  if (ceiling > max_support)
-    listed.back() =
-        static_cast<double>(count_closed(baskets, max_support, UINT64_MAX).value().at(max_support));
-  if (std::min(ceiling, max_support) == min_support) return {std::move(listed)};
-
   Projector projector;
-  projector.select_all(baskets, min_support);
+  if (!projector.select_all(baskets, min_support)) return {};
+  const bool has_common_items = !projector.added_items().empty();
   Table& root = projector.build(0);
+  if (root.candidate_count == 0 && !has_common_items) return {};
   // With one seed for all, similar windows would all err the same way.
   const uint64_t seed = order_rows_by_content(root);
   root.index_candidates();
-  return Estimator(root, min_support, std::min(ceiling, max_support), std::move(listed), seed).estimate();
+
+  const Sweep sweep(root, min_support);
+  const Sweep::Result pilot = sweep.run(pilot_population, seed);
+  if (moments_of(pilot.counts).count <= most_for_probes)
+    if (auto estimate = estimate_by_probes(baskets, root, min_support, seed)) return std::move(*estimate);
+
+  const Count max_support = has_common_items ? baskets.weight() : root.columns.back().support;
+  Histogram highest = count_closed(baskets, max_support, UINT64_MAX).value();
+  highest.resize(size_t{max_support} + 1);
+  const double scale = std::clamp(allowed_work / sweep_count / static_cast<double>(pilot.work + 1), 1.0,
+                                  most_population / pilot_population);
+  return estimate_by_sweeps(sweep, static_cast<size_t>(pilot_population * scale), highest, seed + 1);
 }
 
 }  // namespace itemsets::closed

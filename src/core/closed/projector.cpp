@@ -1,7 +1,6 @@
 #include "core/closed/projector.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/runtime/error.hpp"
 #include "core/runtime/hash.hpp"
@@ -24,9 +23,17 @@ void grow(Vector<T>& buffer, size_t size) {
 
 }  // namespace
 
-bool Projector::select_all(const Table& table, Count min_support) {
-  all_rows_.resize(table.rows.size());
-  std::iota(all_rows_.begin(), all_rows_.end(), 0);
+void check_depth(size_t depth) {
+  if (depth >= max_depth)
+    throw Error(ErrorKind::too_deep, "the closed itemsets are nested too deeply to search",
+                "Raise min_support, or leave out the largest baskets with itemsets.limit_basket_size().");
+}
+
+bool Projector::select_all(const Table& table, Count min_support, size_t min_size) {
+  all_rows_.clear();
+  all_rows_.reserve(table.rows.size());
+  for (uint32_t row = 0; row < table.rows.size(); ++row)
+    if (table.candidates_of(table.rows[row]).size() >= min_size) all_rows_.push_back(row);
   return select_rows(table, all_rows_, 0, min_support);
 }
 
@@ -140,9 +147,7 @@ Utility Projector::utility() const {
 }
 
 Table& Projector::build(size_t depth) {
-  if (depth >= max_depth)
-    throw Error(ErrorKind::too_deep, "the closed itemsets are nested too deeply to search",
-                "Raise min_support, or leave out the largest baskets with itemsets.limit_basket_size().");
+  check_depth(depth);
   if (depth >= tables_.size()) tables_.resize(depth + 1);
   Table& out = tables_[depth];
   if (has_few_rows()) {

@@ -8,12 +8,15 @@
 
 namespace itemsets::closed {
 
+// Throws if a search has gone so deep that it might run out of stack.
+void check_depth(size_t depth);
+
 // Belongs to one thread. The other members describe the itemset that was last selected.
 class Projector {
  public:
   // Selects the items that every row holds, which may be none. False if an excluded one is among them, or
-  // the support is too low.
-  bool select_all(const Table& table, Count min_support);
+  // the support is too low. Rows of fewer than `min_size` candidates are left out.
+  bool select_all(const Table& table, Count min_support, size_t min_size = 0);
   // Selects the closure of one more candidate. False if that is reached on another path.
   bool select(const Table& table, uint32_t candidate, Count min_support);
 
