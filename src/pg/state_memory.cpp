@@ -34,11 +34,15 @@ void StateMemory::do_deallocate(void* memory, size_t bytes, size_t /*alignment*/
 }
 
 // glibc hands freed memory back to the kernel, only to fault it in again, unless that is less than twice the
-// largest block it has seen freed. So it is shown one, as any large sort would do. It is never touched.
+// largest block it has seen freed. The faults are up to a fifth of mining small windows, so it is shown a
+// block, which is never touched. Any large sort leaves a backend in the same state, and thresholds that an
+// administrator has set for malloc stay as they are.
 void reuse_freed_memory() {
+  // Twice this holds a window of a million lines, and is the most that an idle backend then keeps.
+  constexpr size_t shown_bytes = size_t{16} << 20;
   static bool shown = false;
   if (std::exchange(shown, true)) return;
-  void* volatile block = std::malloc(size_t{16} << 20);
+  void* volatile block = std::malloc(shown_bytes);
   std::free(block);
 }
 
