@@ -142,8 +142,7 @@ void time_functions(const Sales& sales, client::Connection& session, double scan
   table.publish(std::format(
       "One thread, from a stored value of {} batches. Plain SQL gives the same answer from the lines table, "
       "which has no index on the item; for input and output it handles the same bytes as bytea. The bare "
-      "scan "
-      "counts and sums the lines.",
+      "scan counts and sums the lines.",
       kBatches));
 }
 

@@ -67,11 +67,13 @@ void mine_stored_batches() {
 }
 
 void race_refim() {
+  const bool runs_here = !setting("REFIM").empty();
   Table table("refim", "Every window from stored batches, beside REFIM: k = 500, one thread",
-              {"workload", "REFIM's search ms (converted)", "ours ms", "times REFIM"});
+              {"workload", "REFIM's search ms", "ours ms", "times REFIM"});
   std::vector<double> ratios;
   for (const Workload& workload : load_standard_workloads()) {
-    const std::optional<PeerTime> refim = converted_time("REFIM", workload);
+    const std::optional<PeerTime> refim =
+        runs_here ? run_refim(workload, 500) : converted_time("REFIM", workload);
     if (!refim) continue;
     const Measurement ours =
         measure(digest(workload.top_k_of_windows(workload.store_batches(), 500)), kOneThread);
@@ -81,12 +83,11 @@ void race_refim() {
                at_least(0.7, ratios.back())});
   }
   if (!ratios.empty()) table.add({"geometric mean", "", "", at_least(2, geometric_mean(ratios))});
-  table.publish(
-      "REFIM was not run here: its times were taken beside the baseline on another machine, and are scaled "
-      "by "
-      "the baseline's time here. It was told the true k-th utility, and its time is the search alone. Ours "
-      "is "
-      "the whole query.");
+  table.publish(std::format(
+      "REFIM {}. It is told the true k-th utility and only counts, and its time leaves out reading, sorting "
+      "and indexing the baskets. Ours is the whole query.",
+      runs_here ? "ran side by side"
+                : "was not run: its times from another machine are scaled by the baseline's there and here"));
 }
 
 void mine_lines() {

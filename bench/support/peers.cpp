@@ -11,6 +11,34 @@
 #include "bench/support/timing.hpp"
 
 namespace itemsets::bench {
+namespace {
+
+struct Mined {
+  double seconds;
+  long itemsets;
+};
+
+// For a peer that has no k: calls mine(file, threshold) for each window, with its true k-th utility.
+template <typename Mine>
+PeerTime with_known_thresholds(const std::string& peer, const Workload& workload, int k, const Mine& mine) {
+  baseline_seconds(workload, k);
+  PeerTime total{0, false};
+  for (int period = 1; period <= workload.window_count(); ++period) {
+    const std::string lines = workload.lines_of_window(period);
+    const std::string threshold =
+        database()
+            .execute("SELECT min(utility) FROM baseline_answer WHERE period = $1", {std::to_string(period)})
+            .text();
+    const Mined mined = mine(write_spmf("window", lines), threshold);
+    const std::string all_above = call("top_k", store_value(lines), "NULL, min_utility => " + threshold);
+    require_same(std::to_string(mined.itemsets), std::to_string(database().execute(all_above).rows()),
+                 peer + "'s number of itemsets");
+    total.seconds += mined.seconds;
+  }
+  return total;
+}
+
+}  // namespace
 
 std::filesystem::path write_spmf(const std::string& name, const std::string& lines) {
   const client::Result baskets = database().execute(
@@ -71,26 +99,22 @@ std::optional<PeerTime> run_fhmds_naive(const Workload& workload, int k, double 
 
 std::optional<PeerTime> run_dphim(const Workload& workload, int k) {
   if (setting("DPHIM").empty()) return std::nullopt;
-  baseline_seconds(workload, k);
-  double total = 0;
-  for (int period = 1; period <= workload.window_count(); ++period) {
-    const std::string lines = workload.lines_of_window(period);
-    const std::string file = write_spmf("window", lines);
-    const std::string threshold =
-        database()
-            .execute("SELECT min(utility) FROM baseline_answer WHERE period = $1", {std::to_string(period)})
-            .text();
-    total += median_of_runs([&] {
+  return with_known_thresholds("DPHIM", workload, k, [](const std::string& file, const std::string& threshold) {
+    const double seconds = median_of_runs([&] {
       return run_program({setting("DPHIM"), "-a", "efim", "-s", "sp", "-t", "2", "-m", threshold, "-i", file,
                           "-o", scratch_file("itemsets")})
           .seconds;
     });
-    const std::string all_above = call("top_k", store_value(lines), "NULL, min_utility => " + threshold);
-    const std::string itemsets = read_file(scratch_file("itemsets"));
-    require_same(std::to_string(std::count(itemsets.begin(), itemsets.end(), '#')),
-                 std::to_string(database().execute(all_above).rows()), "DPHIM's number of itemsets");
-  }
-  return PeerTime{total, false};
+    return Mined{seconds, std::ranges::count(read_file(scratch_file("itemsets")), '#')};
+  });
+}
+
+std::optional<PeerTime> run_refim(const Workload& workload, int k) {
+  if (setting("REFIM").empty()) return std::nullopt;
+  return with_known_thresholds("REFIM", workload, k, [](const std::string& file, const std::string& threshold) {
+    const std::string output = run_program({setting("REFIM"), file, threshold}).output;
+    return Mined{number_after("seconds", output), std::lround(number_after("answer", output))};
+  });
 }
 
 }  // namespace itemsets::bench

@@ -41,5 +41,6 @@ double converted_retail_seconds(const std::string& peer);
 // Nothing, unless the peer's setting names a program.
 std::optional<PeerTime> run_fhmds_naive(const Workload& workload, int k, double limit);
 std::optional<PeerTime> run_dphim(const Workload& workload, int k);
+std::optional<PeerTime> run_refim(const Workload& workload, int k);
 
 }  // namespace itemsets::bench
