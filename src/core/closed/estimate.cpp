@@ -22,7 +22,7 @@ constexpr size_t sweep_count = 12;
 // skew as much again.
 constexpr double few_sweeps_factor = 1.25;
 // For all the sweeps together, in cells read: a second or two.
-constexpr double allowed_work = 1.1e9;
+constexpr double allowed_sweep_work = 1.1e9;
 // Where sweeps are cheap, this population already brings the error far below a percent.
 constexpr double most_population = 1000;
 
@@ -130,7 +130,7 @@ Estimate estimate_closed(const Table& baskets, Count min_support) {
   const Count max_support = has_common_items ? baskets.weight() : root.columns.back().support;
   Histogram highest = count_closed(baskets, max_support, UINT64_MAX).value();
   highest.resize(size_t{max_support} + 1);
-  const double scale = std::clamp(allowed_work / sweep_count / static_cast<double>(pilot.work + 1), 1.0,
+  const double scale = std::clamp(allowed_sweep_work / sweep_count / static_cast<double>(pilot.work + 1), 1.0,
                                   most_population / pilot_population);
   return estimate_by_sweeps(sweep, static_cast<size_t>(pilot_population * scale), highest, seed + 1);
 }

@@ -23,7 +23,11 @@ class LiveWindow {
   const Histogram& histogram() const { return histogram_; }
   Count basket_count() const { return basket_count_; }
   // Whether so much of what it holds is in the past that a new one would serve better.
-  bool is_worn() const { return rows_.size() > size_t{basket_count_} + basket_count_ / 2 + 64; }
+  bool is_worn() const {
+    // So few idle rows are not worth starting anew, however small the window.
+    constexpr size_t harmless_rows = 64;
+    return rows_.size() > size_t{basket_count_} + basket_count_ / 2 + harmless_rows;
+  }
 
  private:
   // A basket as it was at some time. An item is repeated for each segment that has the line.

@@ -26,7 +26,7 @@ constexpr double shrinkage_worth_probes = 1.4;
 
 // Trial samples show how many probes reach this error relative to the mean, or use up this much work.
 constexpr double wanted_error = 0.005;
-constexpr double allowed_work = 6e8;
+constexpr double allowed_probe_work = 6e8;
 // Work is counted in cells read. Counting an itemset takes about as long as so many.
 constexpr double work_per_itemset = 40;
 constexpr double work_per_dense_itemset = 4;
@@ -196,7 +196,7 @@ class Estimator {
   std::optional<Estimate> estimate() {
     for (double probes = first_trial_probes;; probes *= trial_growth) {
       const Sample trial = sample(probes);
-      double enough = std::min(probes * allowed_work / (trial.work + 1), most_probes);
+      double enough = std::min(probes * allowed_probe_work / (trial.work + 1), most_probes);
       if (probes >= trusted_trial_probes && trial.count_error <= shaky_count_error)
         enough =
             std::min(enough, probes * std::pow(trial.estimate.mean_error / trial.mean / wanted_error, 2));

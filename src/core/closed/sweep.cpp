@@ -6,13 +6,13 @@
 #include <cmath>
 #include <random>
 
+#include "core/closed/few_rows.hpp"
 #include "core/runtime/error.hpp"
 #include "core/runtime/threads.hpp"
 
 namespace itemsets::closed {
 namespace {
 
-constexpr size_t word_bits = 64;
 // Rows are intersected a cache line at a time, which stays in registers.
 constexpr size_t line_words = 8;
 using Line = std::array<uint64_t, line_words>;
