@@ -22,11 +22,13 @@ struct Job {
   std::string plain = {};  // gives the same first field; where there is none, the bare scan stands in
 };
 
-// As a shop has them: items are texts, and utilities have cents.
+// As a shop has them: items are texts, and utilities have cents. A basket has one line for each of its items,
+// which the plain SQL relies on.
 std::string shop_lines(const Sales& sales) {
   return std::format(
       "SELECT (basket - 1) * {} / {} + 1 AS batch, basket, 'sku-' || item AS item, "
-      "(utility / 100.0)::numeric(12, 2) AS utility FROM ({}) lines",
+      "(sum(utility) / 100.0)::numeric(12, 2) AS utility FROM ({}) lines "
+      "GROUP BY basket, lines.item ORDER BY basket",
       kBatches, full_or_trial(sales.baskets, 1000), sales.lines());
 }
 
