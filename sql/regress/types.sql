@@ -76,5 +76,10 @@ FROM unnest('{0.5, 0.9, -3, 0, 1e-7, 0.123456789012345678}'::float8[]) factor,
      itemsets.lines(itemsets.scale((SELECT itemsets.collect(n, 1, x) FROM amounts), factor)) JOIN amounts ON basket::int = n
 WHERE utility <> round(round(x, 6) * factor::numeric, 6);
 
+-- It comes back with the very bytes that PostgreSQL would give that number.
+SELECT count(*) AS misshapen
+FROM generate_series(0, 6) places, itemsets.lines((SELECT itemsets.collect(n, 1, round(x, places)) FROM amounts))
+WHERE NOT record_image_eq(ROW(utility), ROW(utility::text::numeric));
+
 -- Whole amounts have the whole range.
 SELECT utility FROM itemsets.top_k((SELECT itemsets.collect(n, 1, 333333333333333333.000) FROM generate_series(1, 3) n));

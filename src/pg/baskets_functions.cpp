@@ -30,11 +30,12 @@ SQL_FUNCTION(itemsets_lines) {
   const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(0));
   guard_limited([&] {
     const Batch batch = decode(Value(bytes));
+    const ItemTexts items(batch.item_names);
     size_t basket = 0;
     add_rows(fcinfo, batch.line_count(), [&](size_t line, Row& row) {
       if (line == batch.starts[basket + 1]) ++basket;
       row.add(name_datum(batch.keys, basket))
-          .add(name_datum(batch.item_names, batch.items[line]))
+          .add(items.text(batch.items[line]))
           .add(numeric_datum(batch.utilities[line], batch.decimals));
     });
   });

@@ -4,7 +4,6 @@ extern "C" {
 #include <mb/pg_wchar.h>
 #include <utils/array.h>
 #include <utils/builtins.h>
-#include <utils/numeric.h>
 }
 
 namespace itemsets::pg {
@@ -39,9 +38,30 @@ Datum name_datum(const Names& names, size_t index) {
   return PointerGetDatum(cstring_to_text_with_len(digits, pg_lltoa(names[index].order, digits)));
 }
 
+// PostgreSQL takes longer to scale an integer than to store a whole row, so this writes the short form of the
+// layout that utility_reader.cpp reads: a header word, then digits in base 10,000 with no zero at either end.
 Datum numeric_datum(Utility utility, int decimals) {
-  return NumericGetDatum(decimals == 0 ? int64_to_numeric(utility)
-                                       : int64_div_fast_to_numeric(utility, decimals));
+  constexpr uint64_t base = 10'000;
+  constexpr int fraction_digits = 2;
+  constexpr uint64_t fraction_units = base * base;
+  const auto unit = static_cast<uint64_t>(powers_of_ten[decimals]);
+  const uint64_t fraction = magnitude(utility) % unit * (fraction_units / unit);
+  std::array<uint16_t, 8> words;  // a header, five digits for any whole part, and the fraction
+  auto first = words.end();
+  auto end = words.end();
+  *--first = fraction % base;
+  *--first = fraction / base;
+  for (uint64_t whole = magnitude(utility) / unit; whole != 0; whole /= base) *--first = whole % base;
+  while (first != end && *first == 0) ++first;
+  const auto weight = utility == 0 ? 0 : end - first - fraction_digits - 1;
+  while (first != end && end[-1] == 0) --end;
+  *--first = 0x8000 | (utility < 0 ? 0x2000 : 0) | decimals << 7 | (weight & 0x7F);
+
+  const size_t size = (end - first) * sizeof *first;
+  auto* numeric = static_cast<varlena*>(palloc(VARHDRSZ + size));
+  SET_VARSIZE(numeric, VARHDRSZ + size);
+  std::memcpy(VARDATA(numeric), first, size);
+  return PointerGetDatum(numeric);
 }
 
 Batch batch_argument(FunctionCallInfo fcinfo, int number) {

@@ -33,7 +33,8 @@ void add_rows(FunctionCallInfo fcinfo, size_t count, const std::function<void(si
       fill(index, row);
       tuplestore_putvalues(result->setResult, result->setDesc, row.values, row.nulls);
       // So many usual rows fit the block that a reset keeps.
-      if (index % 16 == 15) MemoryContextReset(scratch);
+      constexpr size_t rows_per_reset = 16;
+      if ((index + 1) % rows_per_reset == 0) MemoryContextReset(scratch);
     }
     MemoryContextSwitchTo(outer);
     MemoryContextDelete(scratch);
