@@ -22,6 +22,11 @@ constexpr size_t groups_per_piece = 1 << 20;
 
 // Leaves out white space: encode() and most other programs break base64 into lines.
 std::string_view take_piece(std::string_view& text, char* buffer) {
+  const std::string_view piece = text.substr(0, 4 * groups_per_piece);
+  if (std::ranges::none_of(std::string_view(" \n\r\t"), [&](char space) { return piece.contains(space); })) {
+    text.remove_prefix(piece.size());
+    return piece;
+  }
   size_t size = 0;
   for (; !text.empty() && size < 4 * groups_per_piece; text.remove_prefix(1))
     if (text[0] != ' ' && text[0] != '\n' && text[0] != '\r' && text[0] != '\t') buffer[size++] = text[0];
