@@ -8,10 +8,13 @@ constexpr uint32_t word_bits = 64;
 constexpr ptrdiff_t items_worth_ordering = 3;
 // Work is counted in searches for a word. One takes as long as this many steps along a list.
 constexpr size_t steps_per_search = 4;
+// Noting the places of this many words takes as long as bisecting a list for one.
+constexpr size_t words_per_bisection = 32;
 
 }  // namespace
 
-BasketIndex::BasketIndex(const Batch& batch) : word_count_(batch.basket_count() / word_bits + 1) {
+BasketIndex::BasketIndex(const Batch& batch)
+    : word_count_(batch.basket_count() / word_bits + 1), places_(word_count_, 0) {
   const Lists baskets_of_items = grouped(batch.item_names.size(), [&](const auto& add) {
     for (Count basket = 0; basket < batch.basket_count(); ++basket)
       for (const ItemId item : batch.items_of(basket)) add(item, basket);
@@ -36,6 +39,17 @@ void BasketIndex::meet(ItemId item, const Use& use) {
   const std::span<const uint32_t> numbers = word_numbers_[item];
   uint64_t* bits = bits_.data() + word_numbers_.starts[item];
   const size_t missing = word_count_ - numbers.size();
+  const auto use_at = [&](size_t place, Word word) {
+    word.baskets &= 0 - uint64_t{numbers[place] == word.number};
+    use(word, bits[place]);
+  };
+  work_ += found_words_.size();
+  if (missing > 0 && numbers.size() < words_per_bisection * found_words_.size()) {
+    for (uint32_t place = 0; place < numbers.size(); ++place) places_[numbers[place]] = place;
+    for (const Word word : found_words_)
+      use_at(std::min<size_t>(places_[word.number], numbers.size() - 1), word);
+    return;
+  }
   for (const Word word : found_words_) {
     // A word lies at most as many places before its number as words are missing: a common item needs no
     // search.
@@ -43,9 +57,8 @@ void BasketIndex::meet(ItemId item, const Use& use) {
     for (size_t range = std::min<size_t>(word.number + 1, numbers.size()) - place; range > 1;
          range -= range / 2)
       place += numbers[place + range / 2] <= word.number ? range / 2 : 0;
-    if (numbers[place] == word.number) use(word, bits[place]);
+    use_at(place, word);
   }
-  work_ += found_words_.size();
 }
 
 const Vector<Count>& BasketIndex::find(std::span<const ItemId> items) {

@@ -25,13 +25,15 @@ class BasketIndex {
     uint64_t baskets;
   };
 
-  // Calls use(word, bits) with the item's own bits for each found word that the item has.
+  // Calls use(word, bits) with the item's own bits for each found word. A word that the item lacks comes with
+  // no baskets, so that no branch is mispredicted.
   template <class Use>
   void meet(ItemId item, const Use& use);
 
   size_t word_count_;
-  Lists word_numbers_;     // by item
-  Vector<uint64_t> bits_;  // beside word_numbers_.members
+  Lists word_numbers_;       // by item
+  Vector<uint64_t> bits_;    // beside word_numbers_.members
+  Vector<uint32_t> places_;  // by word number: where it lay in the last list that was spread out
   Vector<ItemId> sought_;
   Vector<Word> found_words_;
   Vector<Count> found_;

@@ -55,26 +55,47 @@ Vector<Count> sample_baskets(const Batch& batch) {
 }
 
 // Sorts by four min-hashes: the more two baskets overlap, the likelier they are to end up side by side.
-void bring_alike_together(const Batch& batch, uint64_t seed, Vector<Count>& baskets) {
+Vector<Count> alike_together(const Batch& batch, uint64_t seed, Vector<Count> baskets) {
   using Hashes = std::array<int16_t, 4>;
+  Vector<Hashes> hashes_of(batch.item_names.size());
+  for_each_step(hashes_of.size(), [&](ItemId item) {
+    hashes_of[item] = std::bit_cast<Hashes>(hash_bytes(&item, sizeof item, seed));
+  });
   Vector<std::pair<uint64_t, Count>> signed_baskets;
   signed_baskets.reserve(baskets.size());
   for (const Count basket : baskets) {
     checkpoint();
     Hashes least{INT16_MAX, INT16_MAX, INT16_MAX, INT16_MAX};
     for (const ItemId item : batch.items_of(basket)) {
-      const auto hashes = std::bit_cast<Hashes>(hash_bytes(&item, sizeof item, seed));
+      const Hashes hashes = hashes_of[item];
       for (size_t lane = 0; lane < least.size(); ++lane) least[lane] = std::min(least[lane], hashes[lane]);
     }
     signed_baskets.emplace_back(std::bit_cast<uint64_t>(least), basket);
   }
   sort_with_checkpoints(signed_baskets);
   std::ranges::transform(signed_baskets, baskets.begin(), [](const auto& entry) { return entry.second; });
+  return baskets;
+}
+
+// As std::set_intersection, but with no branch on the items.
+void add_intersection(std::span<const ItemId> one, std::span<const ItemId> other, Lists& lists) {
+  size_t end = lists.members.size();
+  lists.members.resize(end + std::min(one.size(), other.size()));
+  for (size_t left = 0, right = 0; left < one.size() && right < other.size();) {
+    const ItemId own = lists.members[end] = one[left];
+    const ItemId others = other[right];
+    end += static_cast<size_t>(own == others);
+    left += static_cast<size_t>(own <= others);
+    right += static_cast<size_t>(others <= own);
+  }
+  lists.members.resize(end);
+  lists.close();
 }
 
 // Intersects neighbours, then neighbouring intersections, and so on up.
 void intersect_neighbours(const Batch& batch, const Vector<Count>& baskets, Tally& tally) {
   Lists level;
+  level.starts.reserve(baskets.size() + 1);
   for (const Count basket : baskets) level.push_back(batch.items_of(basket));
   for (size_t baskets_each = 2; level.size() > 1; baskets_each *= 2) {
     Lists above;
@@ -82,8 +103,7 @@ void intersect_neighbours(const Batch& batch, const Vector<Count>& baskets, Tall
       checkpoint();
       // An odd one out meets the one before it.
       const size_t right = left + 1 < level.size() ? left + 1 : left - 1;
-      std::ranges::set_intersection(level[left], level[right], std::back_inserter(above.members));
-      above.close();
+      add_intersection(level[left], level[right], above);
       tally.add(above[left / 2], baskets_each);
     }
     level = std::move(above);
@@ -93,12 +113,10 @@ void intersect_neighbours(const Batch& batch, const Vector<Count>& baskets, Tall
 }  // namespace
 
 Lists candidate_links(const Batch& batch) {
-  Vector<Count> baskets = sample_baskets(batch);
+  const Vector<Count> baskets = sample_baskets(batch);
   Tally tally;
-  for (uint64_t seed = 0; seed < orderings; ++seed) {
-    bring_alike_together(batch, seed, baskets);
-    intersect_neighbours(batch, baskets, tally);
-  }
+  for (uint64_t seed = 0; seed < orderings; ++seed)
+    intersect_neighbours(batch, alike_together(batch, seed, baskets), tally);
   return std::move(tally).best_first();
 }
 
