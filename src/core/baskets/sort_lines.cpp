@@ -27,13 +27,24 @@ using Keys = hn::Vec<KeyTag>;
 
 // What follows is a bitonic sorting network, which has no branch that depends on the keys.
 
-// Orders each lane with the one whose number differs from its own in these bits.
+// Gives each lane the key of the one whose number differs from its own in these bits. Within four lanes a
+// shuffle takes one cycle, and across them several.
+template <unsigned bits>
+HWY_INLINE Keys exchanged(Keys keys) {
+  const KeyTag tag;
+  if (bits == 1) return hn::Reverse2(tag, keys);
+  if (bits == 2) return hn::Reverse2(tag, hn::Reverse4(tag, keys));
+  if (bits == 3) return hn::Reverse4(tag, keys);
+  return hn::TableLookupLanes(keys, hn::IndicesFromVec(tag, hn::Xor(hn::Iota(tag, 0), hn::Set(tag, bits))));
+}
+
+// Orders each lane with that other one.
 template <unsigned bits>
 HWY_INLINE Keys order_lanes(Keys keys) {
   const KeyTag tag;
   if (bits >= hn::Lanes(tag)) return keys;
   const Keys lanes = hn::Iota(tag, 0);
-  const Keys others = hn::TableLookupLanes(keys, hn::IndicesFromVec(tag, hn::Xor(lanes, hn::Set(tag, bits))));
+  const Keys others = exchanged<bits>(keys);
   return hn::IfThenElse(hn::TestBit(lanes, hn::Set(tag, std::bit_floor(bits))), hn::Max(keys, others),
                         hn::Min(keys, others));
 }
