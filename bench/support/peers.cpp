@@ -99,22 +99,24 @@ std::optional<PeerTime> run_fhmds_naive(const Workload& workload, int k, double 
 
 std::optional<PeerTime> run_dphim(const Workload& workload, int k) {
   if (setting("DPHIM").empty()) return std::nullopt;
-  return with_known_thresholds("DPHIM", workload, k, [](const std::string& file, const std::string& threshold) {
-    const double seconds = median_of_runs([&] {
-      return run_program({setting("DPHIM"), "-a", "efim", "-s", "sp", "-t", "2", "-m", threshold, "-i", file,
-                          "-o", scratch_file("itemsets")})
-          .seconds;
-    });
-    return Mined{seconds, std::ranges::count(read_file(scratch_file("itemsets")), '#')};
-  });
+  return with_known_thresholds(
+      "DPHIM", workload, k, [](const std::string& file, const std::string& threshold) {
+        const double seconds = median_of_runs([&] {
+          return run_program({setting("DPHIM"), "-a", "efim", "-s", "sp", "-t", "2", "-m", threshold, "-i",
+                              file, "-o", scratch_file("itemsets")})
+              .seconds;
+        });
+        return Mined{seconds, std::ranges::count(read_file(scratch_file("itemsets")), '#')};
+      });
 }
 
 std::optional<PeerTime> run_refim(const Workload& workload, int k) {
   if (setting("REFIM").empty()) return std::nullopt;
-  return with_known_thresholds("REFIM", workload, k, [](const std::string& file, const std::string& threshold) {
-    const std::string output = run_program({setting("REFIM"), file, threshold}).output;
-    return Mined{number_after("seconds", output), std::lround(number_after("answer", output))};
-  });
+  return with_known_thresholds(
+      "REFIM", workload, k, [](const std::string& file, const std::string& threshold) {
+        const std::string output = run_program({setting("REFIM"), file, threshold}).output;
+        return Mined{number_after("seconds", output), std::lround(number_after("answer", output))};
+      });
 }
 
 }  // namespace itemsets::bench

@@ -126,7 +126,10 @@ void write_segment(const Batch& batch, Encoding encoding, ByteSpan payload, Byte
 
 void write_plain_segment(const Batch& batch, Bytes& out) {
   Bytes payload;
-  payload.reserve(64 + 4 * batch.line_count() + 4 * size_t{batch.basket_count()});
+  // Guesses, which spare most payloads their growing.
+  constexpr size_t column_head_bytes = 64;
+  constexpr size_t bytes_each = 4;
+  payload.reserve(column_head_bytes + bytes_each * (batch.line_count() + batch.basket_count()));
   Writer writer(payload);
   writer.names(batch.keys);
   writer.names(batch.item_names);

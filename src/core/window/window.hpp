@@ -47,8 +47,12 @@ class Window {
     Vector<Shift> shifts;  // one for each list, in the order of ItemLists::ranks()
     Vector<Run> departed_runs;
 
-    // If not, following it costs more than starting afresh, and the lines of the departed batches are gone.
-    bool is_small() const { return share <= 0.375; }
+    // If not, the lines of the departed batches are gone.
+    bool is_small() const {
+      // Following a larger change costs more than starting afresh.
+      constexpr double most_share = 0.375;
+      return share <= most_share;
+    }
   };
 
   explicit Window(Options options);
