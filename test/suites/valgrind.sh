@@ -12,6 +12,8 @@ fi
 need_server
 
 reports=$SANDBOX/valgrind
+# These repeat their calls over many rows or rounds, for minutes each under Valgrind. ONLY runs one by its name.
+too_slow=' closed_limits closed_windows collect limits stream_changes stream_reuse stream_shop_views '
 
 restart_under_valgrind() {
   as_server_user mkdir "$reports"
@@ -32,7 +34,7 @@ checked() {
   run_installcheck "$@" || status=1
   for report in "$reports"/*; do
     [[ -s $report ]] || continue
-    head -n 80 "$report"
+    head -n 40 "$report"
     rm "$report"
     status=1
   done
@@ -42,6 +44,7 @@ checked() {
 restart_under_valgrind
 for file in sql/regress/*.sql; do
   name=$(basename "$file" .sql)
+  [[ $too_slow != *" $name "* || ${ONLY-} == "$name" ]] || continue
   run_test "$name" checked REGRESS "$name"
 done
 for spec in test/isolation/specs/*.spec; do
