@@ -56,7 +56,7 @@ SizeRange size_arguments(FunctionCallInfo fcinfo, int first) {
   if (max_size < static_cast<int32>(sizes.min))
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("max_size (%d) must be at least min_size (%u)", max_size, sizes.min),
-            max_size > 0 ? errhint("Give both: some functions have other defaults than 1 and no limit.") : 0);
+            errhint("Give a larger max_size, or NULL for no limit."));
   sizes.max = max_size;
   return sizes;
 }
