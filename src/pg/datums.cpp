@@ -1,5 +1,7 @@
 #include "pg/datums.hpp"
 
+#include "pg/numeric_layout.hpp"
+
 extern "C" {
 #include <mb/pg_wchar.h>
 #include <utils/array.h>
@@ -38,10 +40,10 @@ Datum name_datum(const Names& names, size_t index) {
   return PointerGetDatum(cstring_to_text_with_len(digits, pg_lltoa(names[index].order, digits)));
 }
 
-// PostgreSQL takes longer to scale an integer than to store a whole row, so this writes the short form of the
-// layout that utility_reader.cpp reads: a header word, then digits in base 10,000 with no zero at either end.
+// PostgreSQL takes longer to scale an integer than to store a whole row, so this writes the short form
+// itself, with no zero digit at either end.
 Datum numeric_datum(Utility utility, int decimals) {
-  constexpr uint64_t base = 10'000;
+  using namespace numeric_layout;
   constexpr int fraction_digits = 2;
   constexpr uint64_t fraction_units = base * base;
   const auto unit = static_cast<uint64_t>(powers_of_ten[decimals]);
@@ -55,7 +57,8 @@ Datum numeric_datum(Utility utility, int decimals) {
   while (first != end && *first == 0) ++first;
   const auto weight = utility == 0 ? 0 : end - first - fraction_digits - 1;
   while (first != end && end[-1] == 0) --end;
-  *--first = 0x8000 | (utility < 0 ? 0x2000 : 0) | decimals << 7 | (weight & 0x7F);
+  *--first = short_form | (utility < 0 ? short_negative : 0) | decimals << short_decimals_shift |
+             (weight & (short_weight_sign | short_weight));
 
   const size_t size = (end - first) * sizeof *first;
   auto* numeric = static_cast<varlena*>(palloc(VARHDRSZ + size));

@@ -60,7 +60,8 @@ void ItemTexts::prepare(ItemId id) const {
   item.size = INTALIGN(VARSIZE(item.text));
 }
 
-// The array that construct_array() makes, without its tests and calls for each element.
+// The array that construct_array() makes. That tests and measures each element anew, which adds about a tenth
+// to a call that lists many itemsets.
 Datum ItemTexts::array(std::span<const ItemId> ids) const {
   size_t size = ARR_OVERHEAD_NONULLS(1);
   for (const ItemId id : ids) size += prepared(id).size;

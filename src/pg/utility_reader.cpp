@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "pg/datums.hpp"
+#include "pg/numeric_layout.hpp"
 #include "pg/utility_reader.hpp"
 
 extern "C" {
@@ -24,9 +25,9 @@ Decimal from_parts(bool negative, int64_t whole, int32_t millionths) {
   return {negative ? -amount.digits : amount.digits, amount.decimals};
 }
 
-// PostgreSQL has no cheap way to scale a numeric, so this reads its layout on disk, which pg_upgrade
-// keeps fixed: a header word, in the long form a weight, then digits in base 10,000.
+// PostgreSQL has no cheap way to scale a numeric, so this reads its digits.
 Decimal from_numeric(Datum numeric) {
+  using namespace numeric_layout;
   const ByteSpan bytes = bytes_of(numeric);
   const auto word = [&](size_t index) {
     int16_t value = 0;
@@ -34,20 +35,20 @@ Decimal from_numeric(Datum numeric) {
     return value;
   };
   const auto header = static_cast<uint16_t>(word(0));
-  if ((header & 0xC000) == 0xC000) throw Error(ErrorKind::not_finite, "a utility is NaN or infinite");
-  const bool is_short = (header & 0x8000) != 0;
-  const bool negative = (header & (is_short ? 0x2000 : 0x4000)) != 0;
-  const int weight = is_short ? (header & 0x3F) - (header & 0x40) : word(1);
+  if ((header & not_finite) == not_finite) throw Error(ErrorKind::not_finite, "a utility is NaN or infinite");
+  const bool is_short = (header & short_form) != 0;
+  const bool negative = (header & (is_short ? short_negative : long_negative)) != 0;
+  const int weight = is_short ? (header & short_weight) - (header & short_weight_sign) : word(1);
   const int first = is_short ? 1 : 2;
   const int count = static_cast<int>(bytes.size() / sizeof header) - first;
   const auto digit = [&](int index) { return index >= 0 && index < count ? word(first + index) : 0; };
 
   int64_t whole = 0;
   for (int index = 0; index <= weight; ++index) {
-    if (whole >= turnover_limit / 10'000) throw_overflow();
-    whole = whole * 10'000 + digit(index);
+    if (whole >= turnover_limit / base) throw_overflow();
+    whole = whole * base + digit(index);
   }
-  return from_parts(negative, whole, (digit(weight + 1) * 10'000 + digit(weight + 2) + 50) / 100);
+  return from_parts(negative, whole, (digit(weight + 1) * base + digit(weight + 2) + 50) / 100);
 }
 
 // A cast keeps 15 digits, which moves a number of this size by far less than the margin left here.
