@@ -41,6 +41,7 @@ need_shared 'the public data sets'
 
 for name in mushroom mushroom_negative chess retail connect fruithut chain; do
   run_test "$name" top_k "$name" "$name" windows
+  [[ ${THOROUGH-} == 1 || ! $name =~ connect|chain ]] || continue # millions of lines
   run_test "spmf $name" spmf_round_trip "$name"
 done
 
