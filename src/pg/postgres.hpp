@@ -1,6 +1,10 @@
 // Include this after the core's and the standard library's headers, and before any other of PostgreSQL's.
 #pragma once
 
+// A server without translations defines gettext as a macro, which breaks this header if <format> brings it
+// later.
+#include <libintl.h>
+
 extern "C" {
 #include <postgres.h>
 // postgres.h comes first.

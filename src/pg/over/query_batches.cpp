@@ -4,6 +4,7 @@
 #include "pg/over/pass_aggregate.hpp"
 
 extern "C" {
+#include <access/xact.h>
 #include <catalog/namespace.h>
 #include <executor/executor.h>
 #include <parser/analyze.h>
@@ -22,15 +23,25 @@ namespace {
 // They run side by side on their shards, and their sums may all arrive together.
 constexpr int branches_at_once = passes::most_parts_at_once;
 
-// Until the returned level ends. A table of batches looks tiny to the planner, since its values lie
-// elsewhere.
-int use_query_settings() {
-  const int level = NewGUCNestLevel();
-  use_setting("transaction_read_only", "on");
+// An error undoes both, along with its transaction or savepoint.
+struct CallersSettings {
+  int level;
+  bool is_read_only;
+
+  void restore() const {
+    AtEOXact_GUC(false, level);
+    XactReadOnly = is_read_only;
+  }
+};
+
+// A table of batches looks tiny to the planner, since its values lie elsewhere.
+CallersSettings use_query_settings() {
+  // From PostgreSQL 16, transaction_read_only cannot be set for a while.
+  const CallersSettings callers = {NewGUCNestLevel(), std::exchange(XactReadOnly, true)};
   use_setting("jit", "off");
   for (const char* name : {"parallel_setup_cost", "parallel_tuple_cost", "min_parallel_table_scan_size"})
     use_setting(name, "0");
-  return level;
+  return callers;
 }
 
 // An error's position is in the query, not in the statement that called.
@@ -128,9 +139,9 @@ bool receive(TupleTableSlot* row, DestReceiver* self) {
 
 QueryBatches::QueryBatches(Datum sql) : sql_(call([&] { return TextDatumGetCString(sql); })) {
   call([&] {
-    const int settings_level = use_query_settings();
+    const CallersSettings callers = use_query_settings();
     analyze();
-    AtEOXact_GUC(false, settings_level);
+    callers.restore();
   });
 }
 
@@ -175,11 +186,11 @@ bool QueryBatches::run(const std::function<PlannedStmt*(ParamListInfo&)>& make_p
     Receiver receiver{*None_Receiver, &visit,
                       AllocSetContextCreate(memory, "itemsets row", ALLOCSET_DEFAULT_SIZES), &failure, false};
     receiver.base.receiveSlot = receive;
-    const int settings_level = use_query_settings();
+    const CallersSettings callers = use_query_settings();
     ParamListInfo parameters = nullptr;
     PlannedStmt* plan = make_plan(parameters);
     execute(plan, sql_, parameters, &receiver.base);
-    AtEOXact_GUC(false, settings_level);
+    callers.restore();
     MemoryContextSwitchTo(caller);
     MemoryContextDelete(memory);
     return receiver.is_stopped;
