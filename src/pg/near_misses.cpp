@@ -78,16 +78,15 @@ const char* quotable(const std::string& name) {
 // The items of one call, less those that have been seen to match.
 class UnmatchedItems {
  public:
-  explicit UnmatchedItems(FunctionCallInfo fcinfo) : fcinfo_(fcinfo) {
+  UnmatchedItems(const char* argument, std::span<const std::string> items) { add(argument, items); }
+
+  explicit UnmatchedItems(FunctionCallInfo fcinfo) {
     StatementSoFar& statement = current_statement();
     if (statement.calls == checked_calls) return;
     for (int number = 0; number < PG_NARGS(); ++number) {
       if (PG_ARGISNULL(number)) continue;
       if (call([&] { return get_fn_expr_argtype(fcinfo->flinfo, number); }) != TEXTARRAYOID) continue;
-      for (std::string& item : non_null_items(fcinfo, number)) {
-        listed_.push_back(item);
-        unmatched_.push_back({number, std::move(item), std::nullopt});
-      }
+      add(call([&] { return argument_name(fcinfo, number); }), non_null_items(fcinfo, number));
     }
     if (!empty()) ++statement.calls;
   }
@@ -112,10 +111,15 @@ class UnmatchedItems {
 
  private:
   struct Item {
-    int argument;
+    const char* argument;
     std::string written;
     std::optional<std::string> near_name;
   };
+
+  void add(const char* argument, std::span<const std::string> items) {
+    listed_.append_range(items);
+    for (const std::string& item : items) unmatched_.push_back({argument, item, std::nullopt});
+  }
 
   // A name that the call lists as well is no sign of a mistake: some shops sell both "M" and "m".
   void note_near_names(const Names& names) {
@@ -135,7 +139,7 @@ class UnmatchedItems {
     if (warned_of.size() == most_warnings || std::ranges::contains(warned_of, item.written)) return;
     warned_of.push_back(item.written);
     call([&] {
-      const char* argument = argument_name(fcinfo_, item.argument);
+      const char* argument = item.argument;
       const char* written = TextDatumGetCString(text_datum(item.written));
       if (item.near_name) {
         ereport(WARNING,
@@ -150,7 +154,6 @@ class UnmatchedItems {
     });
   }
 
-  FunctionCallInfo fcinfo_;
   std::vector<std::string> listed_;
   std::vector<Item> unmatched_;
   NameKind kind_ = NameKind::text;
@@ -169,6 +172,22 @@ void warn_of_near_misses(FunctionCallInfo fcinfo, const Value& value) {
   for (const Segment& segment : value.segments())
     if (!items.empty()) items.look_in(decode_item_names(segment));
   items.warn();
+}
+
+void warn_of_near_misses(const char* argument, std::span<const std::string> written, const Names& known) {
+  UnmatchedItems items(argument, written);
+  items.look_in(known);
+  items.warn();
+}
+
+std::optional<std::string> near_name(const Names& known, std::string_view written) {
+  if (known.kind() != NameKind::text) return std::nullopt;
+  const std::string loose = loosely(written);
+  for (size_t index = 0; index < known.size(); ++index) {
+    checkpoint(index);
+    if (loosely(known[index].text) == loose) return std::string(known[index].text);
+  }
+  return std::nullopt;
 }
 
 }  // namespace itemsets::pg

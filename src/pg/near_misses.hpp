@@ -1,5 +1,5 @@
 // Warnings about items that a call names and that match nothing, where the spelling looks to be the cause.
-// Both functions read the items from all of the call's text[] arguments, and run inside guard().
+// They run inside guard(). Given a call, they read the items from all of its text[] arguments.
 #pragma once
 
 #include "core/baskets/value.hpp"
@@ -11,5 +11,9 @@ namespace itemsets::pg {
 // that was excluded is reported too where a namesake is left.
 void warn_of_near_misses(FunctionCallInfo fcinfo, std::initializer_list<const Names*> known);
 void warn_of_near_misses(FunctionCallInfo fcinfo, const Value& value);
+void warn_of_near_misses(const char* argument, std::span<const std::string> written, const Names& known);
+
+// One that differs from what is written at most in letter case and spaces.
+std::optional<std::string> near_name(const Names& known, std::string_view written);
 
 }  // namespace itemsets::pg
