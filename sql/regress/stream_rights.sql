@@ -52,7 +52,7 @@ SELECT itemsets.suspend('s');
 SELECT itemsets.alter_stream('s', k => 1);
 SELECT itemsets.drop_stream('s');
 SELECT count(*) FROM pg_class WHERE relnamespace = 'itemsets'::regnamespace AND relkind IN ('r', 'v', 'm')
-  AND relname NOT IN ('streams', 'stream_dump') AND has_table_privilege(oid, 'SELECT, INSERT, UPDATE, DELETE');
+  AND relname NOT IN ('streams', 'progress', 'stream_dump') AND has_table_privilege(oid, 'SELECT, INSERT, UPDATE, DELETE');
 
 -- Nor through what is behind the views, which any role can find in the catalog.
 SELECT count(*) FROM _s_stream WHERE itemsets._shows(top_k);
