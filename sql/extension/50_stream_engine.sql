@@ -12,7 +12,15 @@ GRANT USAGE ON FOREIGN SERVER itemsets TO PUBLIC;
 CREATE FUNCTION itemsets._shows(boolean) RETURNS boolean
   AS 'MODULE_PATHNAME', 'itemsets_shows' LANGUAGE C STABLE PARALLEL UNSAFE;
 
-CREATE FUNCTION itemsets._note(regclass, VARIADIC "any") RETURNS boolean
+-- How a trigger names its stream. src/capture/new_triggers.cpp says why a regclass will not do.
+CREATE TYPE itemsets.stream_ref;
+CREATE FUNCTION itemsets._stream_ref_in(cstring) RETURNS itemsets.stream_ref
+  AS '$libdir/pg_itemsets_capture', 'itemsets_stream_ref_in' LANGUAGE C STABLE STRICT;
+CREATE FUNCTION itemsets._stream_ref_out(itemsets.stream_ref) RETURNS cstring
+  AS '$libdir/pg_itemsets_capture', 'itemsets_stream_ref_out' LANGUAGE C STABLE STRICT;
+CREATE TYPE itemsets.stream_ref (INPUT = itemsets._stream_ref_in, OUTPUT = itemsets._stream_ref_out, LIKE = oid);
+
+CREATE FUNCTION itemsets._note(itemsets.stream_ref, VARIADIC "any") RETURNS boolean
   AS '$libdir/pg_itemsets_capture', 'itemsets_note' LANGUAGE C;
 -- The condition, which calls _note, never lets a trigger get this far.
 CREATE FUNCTION itemsets._capture() RETURNS trigger
@@ -60,9 +68,19 @@ ALTER EVENT TRIGGER itemsets_after_drop ENABLE ALWAYS;
 CREATE FUNCTION itemsets._after_command() RETURNS event_trigger
   AS 'MODULE_PATHNAME', 'itemsets_after_command' LANGUAGE C;
 CREATE EVENT TRIGGER itemsets_after_command ON ddl_command_end
-  WHEN TAG IN ('ALTER VIEW', 'ALTER TABLE', 'ALTER SCHEMA', 'CREATE TRIGGER', 'REVOKE')
+  WHEN TAG IN ('ALTER VIEW', 'ALTER TABLE', 'ALTER SCHEMA', 'REVOKE')
   EXECUTE FUNCTION itemsets._after_command();
 ALTER EVENT TRIGGER itemsets_after_command ENABLE ALWAYS;
+
+CREATE FUNCTION itemsets._after_table() RETURNS event_trigger
+  AS '$libdir/pg_itemsets_capture', 'itemsets_after_table' LANGUAGE C;
+CREATE EVENT TRIGGER itemsets_after_table ON ddl_command_end WHEN TAG IN ('CREATE TABLE', 'ALTER TABLE')
+  EXECUTE FUNCTION itemsets._after_table();
+ALTER EVENT TRIGGER itemsets_after_table ENABLE ALWAYS;
+
+CREATE FUNCTION itemsets._before_alter() RETURNS event_trigger AS 'MODULE_PATHNAME', 'itemsets_before_alter' LANGUAGE C;
+CREATE EVENT TRIGGER itemsets_before_alter ON ddl_command_start WHEN TAG IN ('ALTER TABLE')
+  EXECUTE FUNCTION itemsets._before_alter();
 
 CREATE FUNCTION itemsets._streams() RETURNS SETOF record
   AS 'MODULE_PATHNAME', 'itemsets_list_streams' LANGUAGE C STABLE ROWS 10;

@@ -39,7 +39,8 @@ SELECT s.*,
   itemsets._measure(stream_schema, name, 'skipped_lines')::bigint AS skipped_lines,
   itemsets._measure(stream_schema, name, 'future_lines')::bigint AS future_lines,
   itemsets._measure(stream_schema, name, 'last_error') AS last_error,
-  itemsets._measure(stream_schema, name, 'views') AS views
+  itemsets._measure(stream_schema, name, 'views') AS views,
+  itemsets._measure(stream_schema, name, 'why_empty') AS why_empty
 FROM itemsets._streams() s(
   name text, stream_schema text, owner text, suspended boolean, source text, basket text, item text, utility text,
   order_by text, batch_interval interval, batch_baskets int, window_size int, anchor text, complete_batches boolean,
@@ -57,3 +58,4 @@ COMMENT ON COLUMN itemsets.streams.skipped_lines IS
 COMMENT ON COLUMN itemsets.streams.future_lines IS 'Lines whose time has not come';
 COMMENT ON COLUMN itemsets.streams.last_error IS 'What keeps the stream from storing its answer, if anything';
 COMMENT ON COLUMN itemsets.streams.views IS 'The endings of the views that exist';
+COMMENT ON COLUMN itemsets.streams.why_empty IS 'Why a view has no rows, if one has none';

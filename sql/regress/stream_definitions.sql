@@ -42,7 +42,7 @@ ROLLBACK;
 CREATE UNLOGGED TABLE unlogged (LIKE sales);
 CREATE TEMPORARY TABLE temporary (LIKE sales);
 CREATE TABLE parent (LIKE sales);
-CREATE TABLE child () INHERITS (parent);
+CREATE UNLOGGED TABLE child () INHERITS (parent);
 CREATE FOREIGN DATA WRAPPER nowhere;
 CREATE SERVER nowhere FOREIGN DATA WRAPPER nowhere;
 CREATE TABLE sharded (LIKE sales) PARTITION BY LIST (basket);
@@ -53,7 +53,7 @@ CREATE VIEW nested AS TABLE limited;
 CREATE VIEW numbered AS SELECT *, row_number() OVER () FROM sales;
 SELECT refusal(a) FROM unnest(ARRAY[$$utility => 'stable_rate()'$$, $$utility => 'false_promise()'$$]) a;
 SELECT refusal(format('source => %L', s))
-FROM unnest('{unlogged, temporary, parent, child, sharded, frozen, nested, numbered}'::text[]) s;
+FROM unnest('{unlogged, temporary, parent, sharded, frozen, nested, numbered}'::text[]) s;
 
 -- basket_columns are checked against the view's own conditions.
 CREATE TABLE orders (id bigint, parent_id bigint, at timestamptz);

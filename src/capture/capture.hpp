@@ -67,6 +67,7 @@ struct Interface {
   WorkerSlots* (*worker_slots)();
   void (*wake_worker)(Lane lane);
   void (*wake_worker_at_commit)();
+  void (*pass_triggers_down)(Oid table);
 };
 
 inline const Interface& library() {

@@ -4,7 +4,9 @@
 #include <bit>
 #include <utility>
 
+#include "capture/inheritance.hpp"
 #include "capture/launcher.hpp"
+#include "capture/new_triggers.hpp"
 #include "stream/store/tables.hpp"
 
 extern "C" {
@@ -36,9 +38,8 @@ struct Transaction {
 enum class Upkeep : uint8 { no_stream, manual, background };
 
 Upkeep look_up_upkeep(Oid stream) {
-  if (get_rel_relkind(stream) != RELKIND_FOREIGN_TABLE) return Upkeep::no_stream;
+  if (!is_on_own_server(stream)) return Upkeep::no_stream;
   const ForeignTable* anchor = GetForeignTable(stream);
-  if (anchor->serverid != own_server()) return Upkeep::no_stream;
   const auto says_background = [](DefElem* option) {
     return strcmp(option->defname, "refresh") == 0 && strcmp(defGetString(option), "background") == 0;
   };
@@ -214,6 +215,7 @@ extern "C" {
 PG_MODULE_MAGIC;
 
 void _PG_init() {
+  itemsets::capture::watch_new_triggers();
   RegisterXactCallback(itemsets::capture::on_transaction_event, nullptr);
   CacheRegisterSyscacheCallback(
       FOREIGNTABLEREL, [](Datum, int, uint32) { itemsets::capture::known_upkeep = {}; }, 0);
@@ -221,11 +223,11 @@ void _PG_init() {
 
 const itemsets::capture::Interface* itemsets_capture_interface() {
   using namespace itemsets::capture;
-  static constexpr Interface interface = {[](Oid stream) -> const List* {
-                                            return find_notes(stream) == nullptr ? NIL
-                                                                                 : find_notes(stream)->notes;
-                                          },
-                                          worker_slots, wake_worker, [] { transaction.wakes_worker = true; }};
+  static constexpr Interface interface = {
+      [](Oid stream) -> const List* {
+        return find_notes(stream) == nullptr ? NIL : find_notes(stream)->notes;
+      },
+      worker_slots, wake_worker, [] { transaction.wakes_worker = true; }, pass_triggers_down};
   return &interface;
 }
 }

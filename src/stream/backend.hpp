@@ -15,12 +15,15 @@ extern "C" {
 #include <access/table.h>
 #include <access/xact.h>
 #include <catalog/namespace.h>
+#include <catalog/pg_foreign_table.h>
 #include <catalog/pg_proc.h>
+#include <catalog/pg_rewrite.h>
 #include <catalog/pg_type.h>
 #include <common/hashfn.h>
 #include <foreign/foreign.h>
 #include <funcapi.h>
 #include <nodes/nodeFuncs.h>
+#include <rewrite/rewriteSupport.h>
 #include <utils/array.h>
 #include <utils/builtins.h>
 #include <utils/fmgroids.h>
@@ -46,6 +49,12 @@ inline Oid own_relation(const char* name) { return get_relname_relid(name, exten
 // What a stream's foreign table is on. InvalidOid if the extension has no streams yet.
 inline Oid own_server() { return get_foreign_server_oid("itemsets", true); }
 
+inline bool is_on_own_server(Oid relation) {
+  const Oid server =
+      GetSysCacheOid1(FOREIGNTABLEREL, Anum_pg_foreign_table_ftserver, ObjectIdGetDatum(relation));
+  return OidIsValid(server) && server == own_server();
+}
+
 inline const char* qualified_name(Oid relation) {
   const char* name = get_rel_name(relation);
   if (name == nullptr)
@@ -56,6 +65,12 @@ inline const char* qualified_name(Oid relation) {
 // InvalidOid if there is no such relation.
 inline Oid owner_of(Oid relation) {
   return GetSysCacheOid1(RELOID, Anum_pg_class_relowner, ObjectIdGetDatum(relation));
+}
+
+// Its row in pg_rewrite, which is what depends on all that it reads. InvalidOid for a table.
+inline Oid rule_of_view(Oid view) {
+  return GetSysCacheOid2(RULERELNAME, Anum_pg_rewrite_oid, ObjectIdGetDatum(view),
+                         CStringGetDatum(ViewSelectRuleName));
 }
 
 inline Oid base_type_of(const Node* expression) { return getBaseType(exprType(expression)); }
@@ -92,11 +107,13 @@ inline ScanKeyData oid_key(AttrNumber column, Oid id) {
   return key;
 }
 
-// Calls visit(row, columns) for the matching rows of a catalog. The index may be InvalidOid.
+// Calls visit(row, columns) for the matching rows of a catalog: the latest, unless a snapshot is given. The
+// index may be InvalidOid.
 template <size_t Count, class Visit>
-void scan_catalog(Oid catalog, Oid index, std::array<ScanKeyData, Count> keys, const Visit& visit) {
+void scan_catalog(Oid catalog, Oid index, std::array<ScanKeyData, Count> keys, const Visit& visit,
+                  Snapshot snapshot = nullptr) {
   Relation relation = table_open(catalog, AccessShareLock);
-  SysScanDesc scan = systable_beginscan(relation, index, OidIsValid(index), nullptr, Count, keys.data());
+  SysScanDesc scan = systable_beginscan(relation, index, OidIsValid(index), snapshot, Count, keys.data());
   while (HeapTuple row = systable_getnext(scan)) visit(row, RelationGetDescr(relation));
   systable_endscan(scan);
   table_close(relation, AccessShareLock);

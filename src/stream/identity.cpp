@@ -32,6 +32,11 @@ constexpr auto neutral_settings = std::to_array<std::pair<const char*, const cha
     {"debug_print_plan", "off"},
 });
 
+// Without these, TimescaleDB's compressed chunks look empty. Release 2.31 renamed the first to the second.
+constexpr std::array timescale_switches = {"timescaledb.enable_columnarscan",
+                                           "timescaledb.debug_enable_columnarscan",
+                                           "timescaledb.enable_optimizations"};
+
 }  // namespace
 
 Caller become(Oid role) {
@@ -41,6 +46,8 @@ Caller become(Oid role) {
       role, caller.security_context | SECURITY_LOCAL_USERID_CHANGE | SECURITY_RESTRICTED_OPERATION);
   caller.settings_level = NewGUCNestLevel();
   for (const auto& [name, value] : neutral_settings) use_setting(name, value);
+  for (const char* name : timescale_switches)
+    if (GetConfigOption(name, true, false) != nullptr) use_setting(name, "on");
   return caller;
 }
 

@@ -4,8 +4,6 @@ extern "C" {
 #include <access/xlog.h>
 #include <catalog/pg_constraint.h>
 #include <catalog/pg_depend.h>
-#include <catalog/pg_foreign_table.h>
-#include <catalog/pg_rewrite.h>
 #include <storage/lmgr.h>
 }
 
@@ -20,48 +18,50 @@ const char* stream_name_of(Oid anchor) {
   return pnstrdup(name.data() + 1, name.size() - 1 - ending.size());
 }
 
-Oid view_with_rule(Oid rule) {
+std::optional<Oid> view_with_rule(Oid rule) {
   Oid view = InvalidOid;
   scan_catalog(RewriteRelationId, RewriteOidIndexId, std::array{oid_key(Anum_pg_rewrite_oid, rule)},
                [&](HeapTuple row, TupleDesc) { view = form_of<FormData_pg_rewrite>(row)->ev_class; });
-  return get_rel_relkind(view) == RELKIND_VIEW && get_rel_persistence(view) != RELPERSISTENCE_TEMP
-             ? view
-             : InvalidOid;
+  if (get_rel_relkind(view) != RELKIND_VIEW || get_rel_persistence(view) == RELPERSISTENCE_TEMP)
+    return std::nullopt;
+  return view;
 }
 
 }  // namespace
 
 // The constraint is CHECK ('name'::regclass IS NOT NULL).
-Oid Stream::linked(const char* constraint) const {
+std::optional<Oid> Stream::linked(const char* constraint) const {
   HeapTuple row =
       SearchSysCache1(CONSTROID, ObjectIdGetDatum(get_relation_constraint_oid(id, constraint, true)));
-  if (!HeapTupleIsValid(row)) return InvalidOid;
+  if (!HeapTupleIsValid(row)) return std::nullopt;
   bool is_null = false;
   const Datum tree = SysCacheGetAttr(CONSTROID, row, Anum_pg_constraint_conbin, &is_null);
   const auto* test = is_null ? nullptr : static_cast<NullTest*>(stringToNode(c_string(tree)));
   ReleaseSysCache(row);
-  if (test == nullptr || !IsA(test, NullTest) || !IsA(test->arg, Const)) return InvalidOid;
+  if (test == nullptr || !IsA(test, NullTest) || !IsA(test->arg, Const)) return std::nullopt;
   const Const* relation = castNode(Const, test->arg);
-  return relation->consttype == REGCLASSOID && !relation->constisnull ? DatumGetObjectId(relation->constvalue)
-                                                                      : InvalidOid;
+  if (relation->consttype != REGCLASSOID || relation->constisnull) return std::nullopt;
+  return DatumGetObjectId(relation->constvalue);
+}
+
+std::optional<Oid> Stream::own_lines_view() const {
+  const std::optional<Oid> view = linked(lines_link);
+  return view && get_rel_relkind(*view) == RELKIND_VIEW && owner_of(*view) == owner ? view : std::nullopt;
 }
 
 Oid Stream::lines_view() const {
   if (is_suspended())
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
             errmsg("stream \"%s\" is suspended", name), errhint("Call itemsets.resume."));
-  const Oid view = linked(lines_link);
-  if (get_rel_relkind(view) != RELKIND_VIEW || owner_of(view) != owner)
+  const std::optional<Oid> view = own_lines_view();
+  if (!view)
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
             errmsg("the view of lines of stream \"%s\" is missing, or has another owner", name));
-  return view;
+  return *view;
 }
 
 bool is_anchor(Oid relation) {
-  const Oid server =
-      GetSysCacheOid1(FOREIGNTABLEREL, Anum_pg_foreign_table_ftserver, ObjectIdGetDatum(relation));
-  return OidIsValid(server) && server == own_server() &&
-         get_rel_persistence(relation) == RELPERSISTENCE_PERMANENT;
+  return is_on_own_server(relation) && get_rel_persistence(relation) == RELPERSISTENCE_PERMANENT;
 }
 
 List* all_anchors() {
@@ -115,23 +115,23 @@ StreamName parse_stream_name(NullableDatum written) {
   return {count == 2 ? c_string(parts[0]) : nullptr, c_string(parts[count - 1])};
 }
 
-Oid find_anchor(const StreamName& name) {
+std::optional<Oid> find_anchor(const StreamName& name) {
   const char* relation = anchor_name(name.name);
-  if (strlen(relation) >= NAMEDATALEN) return InvalidOid;
+  if (strlen(relation) >= NAMEDATALEN) return std::nullopt;
   const List* path = name.schema == nullptr ? fetch_search_path(false)
                                             : lappend_oid(NIL, get_namespace_oid(name.schema, true));
   for (const Oid schema : each_oid(path))
     if (const Oid anchor = get_relname_relid(relation, schema); is_anchor(anchor)) return anchor;
-  return InvalidOid;
+  return std::nullopt;
 }
 
 Oid existing_anchor(NullableDatum written) {
   const StreamName name = parse_stream_name(written);
-  const Oid anchor = find_anchor(name);
-  if (!OidIsValid(anchor))
+  const std::optional<Oid> anchor = find_anchor(name);
+  if (!anchor)
     ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
             errmsg("stream \"%s\" does not exist", joined(name.schema, name.name, ".")));
-  return anchor;
+  return *anchor;
 }
 
 Oid owned_anchor(NullableDatum written) {
@@ -144,7 +144,7 @@ Oid owned_anchor(NullableDatum written) {
 
 ViewSet PublicViews::existing() const {
   ViewSet set;
-  for (size_t place = 0; place < ids.size(); ++place) set[place] = OidIsValid(ids[place]);
+  for (size_t place = 0; place < ids.size(); ++place) set[place] = ids[place].has_value();
   return set;
 }
 
@@ -157,10 +157,10 @@ PublicViews views_of(const Stream& stream) {
     const auto* use = form_of<FormData_pg_depend>(row);
     if (use->classid != RewriteRelationId || use->refobjsubid <= 0) return;
     const View* view = view_ending(get_attname(stream.id, use->refobjsubid, false));
-    const Oid id = view == nullptr ? InvalidOid : view_with_rule(use->objid);
-    if (!OidIsValid(id) || owner_of(id) != stream.owner) return;
-    Oid& known = found.ids[view->place];
-    known = OidIsValid(known) ? std::min(known, id) : id;
+    if (view == nullptr) return;
+    const std::optional<Oid> id = view_with_rule(use->objid);
+    std::optional<Oid>& known = found.ids[view->place];
+    if (id && owner_of(*id) == stream.owner && (!known || id < known)) known = id;
   });
   return found;
 }

@@ -26,9 +26,10 @@ struct Stream {
   bool is_in_background() const { return definition.is(arg::refresh, "background") && !is_suspended(); }
   bool is_owned_by(Oid role) const { return has_privs_of_role(role, owner); }
 
-  // InvalidOid if there is none.
-  Oid linked(const char* constraint) const;
-  // Raises an error if the stream is suspended.
+  std::optional<Oid> linked(const char* constraint) const;
+  // The linked view of lines, if it is the owner's.
+  std::optional<Oid> own_lines_view() const;
+  // The same, or an error that says why there is none.
   Oid lines_view() const;
 };
 
@@ -52,8 +53,8 @@ struct StreamName {
 };
 StreamName parse_stream_name(NullableDatum written);
 
-// On the search path. InvalidOid if there is none.
-Oid find_anchor(const StreamName& name);
+// On the search path.
+std::optional<Oid> find_anchor(const StreamName& name);
 // These raise an error instead. Neither locks the stream.
 Oid existing_anchor(NullableDatum written);
 Oid owned_anchor(NullableDatum written);
@@ -61,9 +62,10 @@ Oid owned_anchor(NullableDatum written);
 // By their place in views(), wherever they were moved and whatever they are now called. A view counts only if
 // it is the stream's owner's.
 struct PublicViews {
-  std::array<Oid, most_views> ids = {};
+  std::array<std::optional<Oid>, most_views> ids = {};
 
   ViewSet existing() const;
+  std::optional<Oid> ending(std::string_view ending) const { return ids[view_ending(ending)->place]; }
 };
 PublicViews views_of(const Stream& stream);
 

@@ -4,14 +4,18 @@
 // The core's headers come before PostgreSQL's.
 #include "stream/identity.hpp"
 #include "stream/objects/commands.hpp"
+#include "stream/source/timescale.hpp"
 #include "stream/source/triggers.hpp"
 #include "stream/store/table_store.hpp"
 
 extern "C" {
 #include <catalog/indexing.h>
+#include <catalog/pg_depend.h>
 #include <catalog/pg_inherits.h>
+#include <catalog/pg_rewrite.h>
 #include <commands/event_trigger.h>
 #include <commands/trigger.h>
+#include <executor/spi.h>
 #include <utils/inval.h>
 }
 
@@ -20,11 +24,27 @@ namespace {
 
 // The values of a query's one column.
 List* ids_from(const char* query) {
+  MemoryContext caller = CurrentMemoryContext;
+  SPI_connect();
+  if (SPI_execute(query, false, 0) != SPI_OK_SELECT) elog(ERROR, "could not query the catalogs");
+  MemoryContextSwitchTo(caller);
   List* ids = NIL;
-  for (const char* next = run_sql(psprintf("SELECT string_agg(id::text, ' ') FROM (%s) q(id)", query));
-       next != nullptr && *next != '\0';)
-    ids = lappend_oid(ids, strtoul(next, const_cast<char**>(&next), 10));
+  bool is_null = false;
+  for (HeapTuple row : std::span(SPI_tuptable->vals, SPI_processed))
+    ids = lappend_oid(ids, DatumGetObjectId(SPI_getbinval(row, SPI_tuptable->tupdesc, 1, &is_null)));
+  SPI_finish();
   return ids;
+}
+
+// The stream that a trigger goes with, or that the rule of a view reads.
+std::optional<Oid> anchor_behind(Oid catalog, Oid object) {
+  std::optional<Oid> anchor;
+  const std::array keys = {oid_key(Anum_pg_depend_classid, catalog), oid_key(Anum_pg_depend_objid, object)};
+  scan_catalog(DependRelationId, DependDependerIndexId, keys, [&](HeapTuple row, TupleDesc) {
+    const auto* use = form_of<FormData_pg_depend>(row);
+    if (use->refclassid == RelationRelationId && is_anchor(use->refobjid)) anchor = use->refobjid;
+  });
+  return anchor;
 }
 
 // ENABLE TRIGGER ALL, as a restore runs it, would leave a stream's triggers off for replicated rows. And
@@ -54,16 +74,11 @@ void fire_always(Oid table) {
 
 // A view reads the anchor with its owner's rights, and only the stream's owner has any.
 void require_one_owner(Oid relation) {
-  const List* pairs = ids_from(psprintf(
-      "SELECT unnest(ARRAY[ev_class, refobjid]) FROM pg_rewrite r JOIN pg_depend d ON (classid, objid) = "
-      "(r.tableoid, r.oid) "
-      "JOIN pg_foreign_table ON (refclassid, refobjid) = ('pg_class'::regclass, ftrelid) WHERE ev_class = %u",
-      relation));
-  if (pairs == NIL || !is_anchor(lsecond_oid(pairs)) || owner_of(relation) == owner_of(lsecond_oid(pairs)))
-    return;
+  const std::optional<Oid> anchor = anchor_behind(RewriteRelationId, rule_of_view(relation));
+  if (!anchor || owner_of(relation) == owner_of(*anchor)) return;
   ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
           errmsg("view %s must have the same owner as stream \"%s\"", qualified_name(relation),
-                 open_stream(lsecond_oid(pairs), NoLock).name),
+                 open_stream(*anchor, NoLock).name),
           errhint("Grant SELECT on the view, or pass on the whole stream with REASSIGN OWNED."));
 }
 
@@ -74,15 +89,68 @@ bool changes_owner(const Node* statement) {
 }
 
 // A sale must never fail for want of a right on the extension.
-void keep_note_public() {
-  const Oid note = own_function("_note");
-  const Datum is_public = OidFunctionCall3(F_HAS_FUNCTION_PRIVILEGE_NAME_OID_TEXT,
-                                           DirectFunctionCall1(namein, CStringGetDatum("public")),
-                                           ObjectIdGetDatum(note), CStringGetTextDatum("EXECUTE"));
-  if (!DatumGetBool(is_public)) run_sql("GRANT EXECUTE ON FUNCTION itemsets._note TO PUBLIC");
+void keep_public(const char* function) {
+  const Datum is_public = OidFunctionCall3(
+      F_HAS_FUNCTION_PRIVILEGE_NAME_OID_TEXT, DirectFunctionCall1(namein, CStringGetDatum("public")),
+      ObjectIdGetDatum(own_function(function)), CStringGetTextDatum("EXECUTE"));
+  if (!DatumGetBool(is_public))
+    run_sql(psprintf("GRANT EXECUTE ON FUNCTION itemsets.%s TO PUBLIC", function));
+}
+
+void keep_chunk_rights(const List* tables) {
+  for (const Oid table : each_oid(tables)) {
+    bool is_followed = false;
+    scan_triggers(table, [&](HeapTuple row, TupleDesc) {
+      is_followed |= form_of<FormData_pg_trigger>(row)->tgfoid == own_function("_capture");
+    });
+    if (is_followed) require_chunk_rights(table);
+  }
+}
+
+// PostgreSQL refuses this too, but names a trigger or a rule, and no cure.
+void refuse_retyping(Oid table, const char* column) {
+  const AttrNumber number = get_attnum(table, column);
+  if (number <= InvalidAttrNumber) return;
+  List* anchors = NIL;
+  const std::array keys = {oid_key(Anum_pg_depend_refclassid, RelationRelationId),
+                           oid_key(Anum_pg_depend_refobjid, table)};
+  scan_catalog(DependRelationId, DependReferenceIndexId, keys, [&](HeapTuple row, TupleDesc) {
+    const auto* use = form_of<FormData_pg_depend>(row);
+    if (use->refobjsubid != number ||
+        (use->classid != TriggerRelationId && use->classid != RewriteRelationId))
+      return;
+    if (const auto anchor = anchor_behind(use->classid, use->objid))
+      anchors = list_append_unique_oid(anchors, *anchor);
+  });
+  list_sort(anchors, list_oid_cmp);
+  const char* calls = nullptr;
+  for (const Oid anchor : each_oid(anchors))
+    if (const std::optional<Stream> stream = try_open_stream(anchor, AccessShareLock)) {
+      const char* name = quote_qualified_identifier(get_namespace_name(stream->schema), stream->name);
+      calls = joined(calls, psprintf("itemsets.suspend(%s)", quote_literal_cstr(name)));
+    }
+  if (calls != nullptr)
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("cannot alter the type of column \"%s\" while a stream reads it: suspend the stream first",
+                   column),
+            errhint("SELECT %s; then alter the column, and call itemsets.resume.", calls));
 }
 
 }  // namespace
+
+SQL_FUNCTION(itemsets_before_alter) {
+  if (!CALLED_AS_EVENT_TRIGGER(fcinfo)) PG_RETURN_VOID();
+  Node* statement = reinterpret_cast<EventTriggerData*>(fcinfo->context)->parsetree;
+  if (!IsA(statement, AlterTableStmt)) PG_RETURN_VOID();
+  for (const AlterTableCmd* change : each<AlterTableCmd>(castNode(AlterTableStmt, statement)->cmds)) {
+    if (change->subtype != AT_AlterColumnType) continue;
+    const Oid table = RangeVarGetRelid(castNode(AlterTableStmt, statement)->relation, NoLock, true);
+    if (!OidIsValid(table) || !has_privs_of_role(GetUserId(), owner_of(table))) break;
+    for (const Oid member : each_oid(find_all_inheritors(table, NoLock, nullptr)))
+      refuse_retyping(member, change->name);
+  }
+  PG_RETURN_VOID();
+}
 
 SQL_FUNCTION(itemsets_after_command) {
   if (!CALLED_AS_EVENT_TRIGGER(fcinfo)) PG_RETURN_VOID();
@@ -92,16 +160,13 @@ SQL_FUNCTION(itemsets_after_command) {
             errmsg("schema \"itemsets\" cannot be renamed, or sales would go unnoticed"));
   const Caller caller = become(GetUserId());
   if (IsA(statement, GrantStmt)) {
-    keep_note_public();
+    keep_public("_note");
+    keep_public("_capture");
+    keep_chunk_rights(hypertables());
   } else {
-    for (const Oid id : each_oid(ids_from("SELECT objid FROM pg_event_trigger_ddl_commands()"))) {
-      if (IsA(statement, CreateTrigStmt))
-        tie_to_stream(id);
-      else if (changes_owner(statement))
-        require_one_owner(id);
-      else
-        fire_always(id);
-    }
+    const List* altered = ids_from("SELECT objid FROM pg_event_trigger_ddl_commands()");
+    if (changes_owner(statement)) keep_chunk_rights(altered);
+    std::ranges::for_each(each_oid(altered), changes_owner(statement) ? require_one_owner : fire_always);
   }
   return_to(caller);
   PG_RETURN_VOID();

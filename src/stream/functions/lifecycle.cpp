@@ -3,8 +3,11 @@
 // The core's headers come before PostgreSQL's.
 #include "capture/capture.hpp"
 #include "stream/identity.hpp"
+#include "stream/objects/advice.hpp"
+#include "stream/objects/labels.hpp"
 #include "stream/objects/public_views.hpp"
 #include "stream/objects/redefine.hpp"
+#include "stream/source/indexes.hpp"
 #include "stream/source/triggers.hpp"
 
 extern "C" {
@@ -50,7 +53,7 @@ Oid schema_to_create_in(const StreamName& name) {
                                      CStringGetTextDatum("CREATE"))))
     ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
             errmsg("name: CREATE on schema %s is needed", wanted));
-  if (OidIsValid(find_anchor({wanted, name.name})))
+  if (find_anchor({wanted, name.name}))
     ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT), errmsg("stream \"%s\" already exists", name.name));
   return schema;
 }
@@ -86,12 +89,15 @@ SQL_FUNCTION(itemsets_create_stream) {
   use_time_zone(definition);
 
   const Lines lines = parse_lines(definition, schema);
+  advise_on_batches(definition, lines.order_type());
+  advise_on_items(definition, lines, schema);
   const Stream stream = create_anchor(schema, name.name, definition, types_of(lines));
   if (definition.has(arg::item_labels)) link(stream, labels_link, PG_GETARG_OID(arg::item_labels));
   attach(stream, lines, false);
   update_views(stream, {}, definition.wanted_views(), types_of(lines));
   const Analysis* source = analyse_lines(stream.lines_view(), stream.owner);
   check_basket_columns(definition, lines, source);
+  explain_labels(stream);
   suggest_indexes(lines_of(stream.lines_view()), source);
   if (stream.is_in_background()) capture::library().wake_worker_at_commit();
   return_to(caller);
@@ -117,7 +123,7 @@ SQL_FUNCTION(itemsets_drop_stream) {
   enum { name_arg, if_exists_arg, cascade_arg };
   const auto is_true = [&](int number) { return !PG_ARGISNULL(number) && PG_GETARG_BOOL(number); };
   const StreamName name = parse_stream_name(fcinfo->args[name_arg]);
-  if (is_true(if_exists_arg) && !OidIsValid(find_anchor(name))) {
+  if (is_true(if_exists_arg) && !find_anchor(name)) {
     ereport(NOTICE, errmsg("stream \"%s\" does not exist, skipping", c_string(PG_GETARG_DATUM(name_arg))));
     PG_RETURN_NULL();
   }

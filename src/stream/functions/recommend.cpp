@@ -10,15 +10,15 @@ namespace itemsets::stream {
 namespace {
 
 void require_partners(const Stream& stream, const View& partners) {
-  const Oid view = views_of(stream).ids[partners.place];
-  if (!OidIsValid(view))
+  const std::optional<Oid> view = views_of(stream).ids[partners.place];
+  if (!view)
     ereport(
         ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
         errmsg("stream \"%s\" has no view of partners", stream.name),
         errhint(
             "Add 'partners' to its views, as in alter_stream(..., views => '{top_k,bundles,partners}')."));
-  const AclResult right = pg_class_aclcheck(view, GetUserId(), ACL_SELECT);
-  if (right != ACLCHECK_OK) aclcheck_error(right, OBJECT_VIEW, get_rel_name(view));
+  const AclResult right = pg_class_aclcheck(*view, GetUserId(), ACL_SELECT);
+  if (right != ACLCHECK_OK) aclcheck_error(right, OBJECT_VIEW, get_rel_name(*view));
 }
 
 }  // namespace

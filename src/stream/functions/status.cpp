@@ -1,9 +1,8 @@
 // The view itemsets.streams. A column that has to read the source does so only when it is selected.
-#include "stream/compute/question.hpp"
 #include "stream/compute/read.hpp"
 // The core's headers come before PostgreSQL's.
+#include "stream/functions/why_empty.hpp"
 #include "stream/objects/expressions.hpp"
-#include "stream/source/table_source.hpp"
 #include "stream/source/triggers.hpp"
 
 extern "C" {
@@ -17,11 +16,10 @@ using pg::call;
 
 bool is_visible(const Stream& stream) {
   const Oid role = GetUserId();
-  const auto may_read = [&](Oid view) {
+  const auto may_read = [&](std::optional<Oid> view) {
     bool is_missing = false;
-    return OidIsValid(view) &&
-           (pg_class_aclcheck_ext(view, role, ACL_SELECT, &is_missing) == ACLCHECK_OK ||
-            pg_attribute_aclcheck_all(view, role, ACL_SELECT, ACLMASK_ANY) == ACLCHECK_OK);
+    return view && (pg_class_aclcheck_ext(*view, role, ACL_SELECT, &is_missing) == ACLCHECK_OK ||
+                    pg_attribute_aclcheck_all(*view, role, ACL_SELECT, ACLMASK_ANY) == ACLCHECK_OK);
   };
   return stream.is_owned_by(role) || std::ranges::any_of(views_of(stream).ids, may_read) ||
          owns_a_table_of(stream, role);
@@ -91,11 +89,7 @@ Text stored_bytes(const Subject& subject) {
 
 Text skipped_lines(const Subject& subject) {
   const TableSource source = subject.source();
-  const Timeline timeline = timeline_of(batching_of(subject.stream.definition), source, 1, false,
-                                        {History::in(subject.store).cuts, {}, {}});
-  const size_t batches = timeline.batch_count();
-  return std::to_string(
-      source.count_skipped(batches == 0 ? std::nullopt : std::optional(timeline.range_of(0, batches - 1))));
+  return std::to_string(source.count_skipped(current_window(subject.stream, subject.store, source)));
 }
 
 Text future_lines(const Subject& subject) {
@@ -146,7 +140,10 @@ constexpr auto measures = std::to_array<std::pair<std::string_view, Text (*)(con
      {"skipped_lines", skipped_lines},
      {"future_lines", future_lines},
      {"last_error", last_error},
-     {"views", existing_views}});
+     {"views", existing_views},
+     {"why_empty", [](const Subject& subject) {
+        return why_empty(subject.stream, subject.store, subject.is_for_owner);
+      }}});
 
 }  // namespace
 
@@ -179,15 +176,15 @@ SQL_FUNCTION(itemsets_list_streams) {
 // (schema, name, column). NULL if it cannot be worked out, for which last_error has the reason.
 SQL_FUNCTION(itemsets_measure_stream) {
   const auto text_at = [&](int number) { return c_string(PG_GETARG_DATUM(number)); };
-  const Oid anchor = find_anchor({text_at(0), text_at(1)});
+  const std::optional<Oid> anchor = find_anchor({text_at(0), text_at(1)});
   const auto* measure =
       std::ranges::find(measures, text_at(2), [](const auto& entry) { return entry.first; });
-  if (!OidIsValid(anchor) || measure == measures.end()) PG_RETURN_NULL();
-  Datum value = 0;
+  if (!anchor || measure == measures.end()) PG_RETURN_NULL();
+  std::optional<Datum> value;
   pg::guard([&] {
     attempt([&] {
       const CallMemory memory(CallMemory::Use::reading);
-      const std::optional<Stream> stream = call([&] { return open_visible(anchor); });
+      const std::optional<Stream> stream = call([&] { return open_visible(*anchor); });
       if (!stream) return;
       const bool is_for_owner = call([&] { return stream->is_owned_by(GetUserId()); });
       as_owner(*stream, [&] {
@@ -196,8 +193,8 @@ SQL_FUNCTION(itemsets_measure_stream) {
       });
     });
   });
-  fcinfo->isnull = value == 0;
-  return value;
+  if (!value) PG_RETURN_NULL();
+  return *value;
 }
 
 }  // namespace itemsets::stream

@@ -42,29 +42,28 @@ void add_only_path(PlannerInfo* root, RelOptInfo* relation, Oid /*anchor*/) {
   add_path(relation, path);
 }
 
-// The name of the anchor's column, or "".
-std::string_view column_in(Node* node, const RelOptInfo* relation, Oid anchor) {
+// The name of the anchor's column, if it is one.
+std::optional<std::string_view> column_in(Node* node, const RelOptInfo* relation, Oid anchor) {
   if (IsA(node, RelabelType)) node = as_node(castNode(RelabelType, node)->arg);
   const auto* column = reinterpret_cast<Var*>(node);
   const bool is_own =
       IsA(node, Var) && static_cast<Index>(column->varno) == relation->relid && column->varattno > 0;
-  return is_own ? get_attname(anchor, column->varattno, false) : "";
+  if (!is_own) return std::nullopt;
+  return get_attname(anchor, column->varattno, false);
 }
 
 // A view says WHERE itemsets._shows(<its ending>).
 const View* view_shown_by(Node* condition, const RelOptInfo* relation, Oid anchor) {
   if (!IsA(condition, FuncExpr) || castNode(FuncExpr, condition)->funcid != own_function("_shows"))
     return nullptr;
-  return view_ending(column_in(each<Node>(castNode(FuncExpr, condition)->args)[0], relation, anchor));
+  const auto ending = column_in(each<Node>(castNode(FuncExpr, condition)->args)[0], relation, anchor);
+  return ending ? view_ending(*ending) : nullptr;
 }
 
 // The other side of `group_key = ...`, if equal values have the same text. Only that group is then computed.
 Node* group_chosen_by(Node* condition, const RelOptInfo* relation, Oid anchor) {
-  const auto* test = reinterpret_cast<OpExpr*>(condition);
-  if (!IsA(condition, OpExpr) || test->opno >= FirstNormalObjectId ||
-      strcmp(get_opname(test->opno), "=") != 0 ||
-      (OidIsValid(test->inputcollid) && !get_collation_isdeterministic(test->inputcollid)))
-    return nullptr;
+  if (!is_plain_equality(condition)) return nullptr;
+  const auto* test = castNode(OpExpr, condition);
   const auto is_integer = [](Oid type) { return type == INT2OID || type == INT4OID || type == INT8OID; };
   for (const int side : {0, 1}) {
     Node* key = each<Node>(test->args)[side];

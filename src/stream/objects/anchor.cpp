@@ -3,6 +3,7 @@
 #include "stream/objects/commands.hpp"
 #include "stream/objects/expressions.hpp"
 #include "stream/source/fingerprint.hpp"
+#include "stream/source/indexes.hpp"
 #include "stream/source/triggers.hpp"
 #include "stream/store/table_store.hpp"
 
@@ -33,16 +34,15 @@ Oid create_part(const char* kind, Oid schema, const char* name, const char* rest
   return relation;
 }
 
-Oid own_lines_view(const Stream& stream) {
-  const Oid view = stream.linked(lines_link);
-  return get_rel_relkind(view) == RELKIND_VIEW && owner_of(view) == stream.owner ? view : InvalidOid;
+List* append_if_any(List* relations, std::optional<Oid> relation) {
+  return relation ? lappend_oid(relations, *relation) : relations;
 }
 
 // In the order in which a reader locks them.
 List* objects_of(const Stream& stream) {
   List* relations = NIL;
-  for (const Oid view : views_of(stream).ids) relations = lappend_oid(relations, view);
-  return lappend_oid(lappend_oid(relations, stream.id), own_lines_view(stream));
+  for (const std::optional<Oid> view : views_of(stream).ids) relations = append_if_any(relations, view);
+  return append_if_any(lappend_oid(relations, stream.id), stream.own_lines_view());
 }
 
 }  // namespace
@@ -54,13 +54,13 @@ ShownTypes types_of(const Lines& lines) {
 }
 
 ShownTypes types_shown_by(const Stream& stream) {
-  const auto type_in = [](Oid relation, const char* column) {
-    const Oid type = get_atttype(relation, get_attnum(relation, column));
+  const auto type_in = [](std::optional<Oid> relation, const char* column) {
+    const Oid type = relation ? get_atttype(*relation, get_attnum(*relation, column)) : TEXTOID;
     return OidIsValid(type) ? type : TEXTOID;
   };
   return {type_in(stream.id, leading_columns[group_key_column].name),
           type_in(stream.id, leading_columns[window_start_column].name),
-          type_in(views_of(stream).ids[view_ending("top_k_items")->place], "item")};
+          type_in(views_of(stream).ending("top_k_items"), "item")};
 }
 
 Stream create_anchor(Oid schema, const char* name, const Definition& definition, const ShownTypes& types) {
@@ -89,13 +89,12 @@ Stream define(const Stream& stream, const Definition& definition) {
   return open_stream(stream.id, NoLock);
 }
 
-void link(const Stream& stream, const char* constraint, Oid relation) {
+void link(const Stream& stream, const char* constraint, std::optional<Oid> relation) {
   if (stream.linked(constraint) == relation) return;
-  const char* changes =
-      OidIsValid(stream.linked(constraint)) ? psprintf("DROP CONSTRAINT %s", constraint) : nullptr;
-  if (OidIsValid(relation))
+  const char* changes = stream.linked(constraint) ? psprintf("DROP CONSTRAINT %s", constraint) : nullptr;
+  if (relation)
     changes = joined(changes,
-                     psprintf("ADD CONSTRAINT %s CHECK ('%u'::regclass IS NOT NULL)", constraint, relation));
+                     psprintf("ADD CONSTRAINT %s CHECK ('%u'::regclass IS NOT NULL)", constraint, *relation));
   run_sql(psprintf("ALTER FOREIGN TABLE %s %s", qualified_name(stream.id), changes));
 }
 
@@ -117,9 +116,9 @@ void attach(const Stream& stream, const Lines& lines, bool suggests_indexes) {
 }
 
 void detach(const Stream& stream) {
-  const Oid view = own_lines_view(stream);
-  link(stream, lines_link, InvalidOid);
-  drop_relations(lappend_oid(NIL, view), DROP_RESTRICT);
+  const std::optional<Oid> view = stream.own_lines_view();
+  link(stream, lines_link, std::nullopt);
+  drop_relations(append_if_any(NIL, view), DROP_RESTRICT);
   drop_triggers(stream.id);
   CommandCounterIncrement();
 }

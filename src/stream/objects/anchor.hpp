@@ -21,8 +21,8 @@ void lock_objects(const Stream& stream, bool triggers_too);
 // Stores the definition, and returns the stream as it then is.
 Stream define(const Stream& stream, const Definition& definition);
 
-// InvalidOid takes the link away.
-void link(const Stream& stream, const char* constraint, Oid relation);
+// Without a relation, the link is taken away.
+void link(const Stream& stream, const char* constraint, std::optional<Oid> relation);
 
 void create_lines_view(const Stream& stream, const Lines& lines);
 // With the triggers. It refuses a partition that cannot be followed, and may say which indexes are missing.

@@ -15,10 +15,11 @@ namespace {
 
 // Returns the one that was not to be had in a moment, which is less than deadlock_timeout, and then holds
 // none.
-Oid try_to_lock(const List* relations, LOCKMODE mode) {
+std::optional<Oid> try_to_lock(const List* relations, LOCKMODE mode) {
   MemoryContext memory = CurrentMemoryContext;
   ResourceOwner resources = CurrentResourceOwner;
   volatile Oid wanted = linitial_oid(relations);
+  volatile bool has_all = false;
   BeginInternalSubTransaction(nullptr);
   PG_TRY();
   {
@@ -30,7 +31,7 @@ Oid try_to_lock(const List* relations, LOCKMODE mode) {
       LockRelationOid(relation, mode);
     }
     AtEOXact_GUC(false, settings_level);
-    wanted = InvalidOid;
+    has_all = true;
     ReleaseCurrentSubTransaction();
   }
   PG_CATCH();
@@ -49,16 +50,15 @@ Oid try_to_lock(const List* relations, LOCKMODE mode) {
   PG_END_TRY();
   MemoryContextSwitchTo(memory);
   CurrentResourceOwner = resources;
-  return wanted;
+  return has_all ? std::nullopt : std::optional<Oid>(Oid{wanted});
 }
 
 }  // namespace
 
 void lock_together(List* relations, LOCKMODE mode) {
-  relations = list_difference_oid(relations, lappend_oid(NIL, InvalidOid));
   if (relations == NIL) return;
-  while (const Oid busy = try_to_lock(relations, mode))
-    relations = lcons_oid(busy, list_delete_oid(relations, busy));
+  while (const std::optional<Oid> busy = try_to_lock(relations, mode))
+    relations = lcons_oid(*busy, list_delete_oid(relations, *busy));
 }
 
 const char* run_sql(const char* sql) {
@@ -88,7 +88,6 @@ void make_private(Oid relation) {
 void drop_relations(const List* relations, DropBehavior behaviour) {
   ObjectAddresses* doomed = new_object_addresses();
   for (const Oid relation : each_oid(relations)) {
-    if (!OidIsValid(relation)) continue;
     LockRelationOid(relation, AccessExclusiveLock);
     const ObjectAddress address = {RelationRelationId, relation, 0};
     if (get_rel_name(relation) != nullptr) add_exact_object_address(&address, doomed);

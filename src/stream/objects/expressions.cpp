@@ -3,7 +3,6 @@
 #include "pg/name_reader.hpp"
 #include "pg/utility_reader.hpp"
 #include "stream/identity.hpp"
-#include "stream/source/origins.hpp"
 
 extern "C" {
 #include <nodes/makefuncs.h>
@@ -17,6 +16,9 @@ namespace itemsets::stream {
 namespace {
 
 constexpr int most_key_parts = 32;
+constexpr const char* unnest_hint =
+    "Make a row of each element in a view, as in SELECT ... FROM orders, unnest(cart) AS item, and give that "
+    "as the source.";
 
 Query* parse_over(const char* text, Oid source) {
   // This reads a SELECT without its first word.
@@ -39,6 +41,8 @@ void check_part(Argument argument, const Node* part) {
           "it has a nondeterministic collation", "Add COLLATE \"default\".");
   require(argument != arg::filter || type == BOOLOID,
           psprintf("it must be boolean, not %s", format_type_be(type)));
+  require(argument != arg::item || !type_is_array(type),
+          "it is an array, and a stream needs a row for each item", unnest_hint);
   pg::guard([&] {
     if (argument == arg::basket) static_cast<void>(pg::NameReader(type, pg::NameRole::basket));
     if (argument == arg::item) static_cast<void>(pg::NameReader(type, pg::NameRole::item));
@@ -60,14 +64,27 @@ bool hides_own_operator(Node* node, void* context) {
   return expression_tree_walker(node, as_walker(hides_own_operator), context);
 }
 
+// A group of several parts is the text of their row, in which equal numbers must look alike.
+const char* row_as_text(const List* parts, Oid source) {
+  const char* fields = nullptr;
+  for (const Node* part : each<Node>(parts)) {
+    check_group_by(base_type_of(part));
+    const char* sql = sql_of(part, source);
+    fields = joined(fields, base_type_of(part) == NUMERICOID ? psprintf("trim_scale(%s)", sql) : sql);
+  }
+  return psprintf("ROW(%s)::text", fields);
+}
+
 // A ROW has a part for each field.
 List* checked_parts(Argument argument, const char* text, Oid source) {
   Query* query = parse_over(text, source);
+  require(!query->hasTargetSRFs, "it must give one value from each row of the source", unnest_hint);
   only_source(query);
   List* parts = NIL;
   for (const TargetEntry* target : each<TargetEntry>(query->targetList)) parts = lappend(parts, target->expr);
   if (list_length(parts) == 1 && IsA(linitial(parts), RowExpr)) parts = linitial_node(RowExpr, parts)->args;
-  require(parts != NIL && list_length(parts) <= (argument == arg::basket ? most_key_parts : 1),
+  const bool may_be_row = argument == arg::basket || argument == arg::group_by;
+  require(parts != NIL && list_length(parts) <= (may_be_row ? most_key_parts : 1),
           "it must be one expression");
   if (const char* refusal = analyse_query(copy_of(query), GetUserId())->dependencies.refusal)
     ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -108,7 +125,10 @@ List* parse_argument(const Definition& definition, Argument argument, Oid schema
   }
   PG_END_TRY();
   AtEOXact_GUC(false, settings_level);
-  return parts;
+  if (argument != arg::group_by || list_length(parts) == 1) return parts;
+  Definition as_text = definition;
+  as_text.set(argument, row_as_text(parts, source));
+  return parse_argument(as_text, argument, schema);
 }
 
 const char* key_sql(const List* parts, Oid source) {
@@ -170,7 +190,8 @@ Definition spelled_out(Definition definition, const Lines& lines) {
 Definition as_it_stands(const Stream& stream) {
   if (stream.is_suspended()) return stream.definition;
   Definition definition = spelled_out(stream.definition, lines_of(stream.lines_view()));
-  if (const Oid labels = stream.linked(labels_link)) definition.set(arg::item_labels, qualified_name(labels));
+  if (const std::optional<Oid> labels = stream.linked(labels_link))
+    definition.set(arg::item_labels, qualified_name(*labels));
   return definition;
 }
 
@@ -222,34 +243,6 @@ void check_basket_columns(const Definition& definition, const Lines& lines, cons
             "Name, as table.column, the columns that the view shows as the key or joins to it with \"=\". "
             "A table that is left out is still followed: each change to it re-reads the window.");
   }
-}
-
-void suggest_indexes(const Lines& lines, const Analysis* source) {
-  bool can_index_order = false;
-  for (const SourceTable* table : each<SourceTable>(source->tables)) {
-    const auto suggest = [&](const char* purpose, const char* columns) {
-      const char* name = qualified_name(table->id);
-      ereport(NOTICE, errmsg("table %s has no index on %s", name, purpose),
-              errhint("CREATE INDEX ON %s (%s);", name, columns));
-    };
-    const char* key = nullptr;
-    bool has_key_index = false;
-    for (int place = 0; place < list_length(table->key_columns); ++place) {
-      key = joined(key, quote_identifier(key_column_name(table, place)));
-      has_key_index |= is_indexed(table->id, quote_identifier(key_column_name(table, place)));
-    }
-    if (key != nullptr && !has_key_index) suggest("the basket key", key);
-    const Node* indexable = on_table(lines.order_by, source, table->id);
-    if (indexable == nullptr) continue;
-    can_index_order = true;
-    const char* order = sql_of(indexable, table->id);
-    if (!is_indexed(table->id, order) &&
-        (key == nullptr || strcmp(order, quote_identifier(key_column_name(table, 0))) != 0))
-      suggest("order_by", order);
-  }
-  if (!can_index_order)
-    ereport(NOTICE, errmsg("no index can serve order_by, so each refresh reads the whole source"),
-            errhint("Order by a column, or by an IMMUTABLE expression on the columns of one table."));
 }
 
 }  // namespace itemsets::stream

@@ -22,7 +22,6 @@ const char* lines_query(const Lines& lines);
 
 // The view's own conditions must show that the named columns hold the basket key.
 void check_basket_columns(const Definition& definition, const Lines& lines, const Analysis* source);
-void suggest_indexes(const Lines& lines, const Analysis* source);
 
 Oid relation_named(const char* name);
 

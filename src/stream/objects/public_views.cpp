@@ -1,6 +1,7 @@
 #include "stream/objects/public_views.hpp"
 
 #include "stream/objects/commands.hpp"
+#include "stream/objects/labels.hpp"
 
 extern "C" {
 #include <commands/comment.h>
@@ -8,43 +9,6 @@ extern "C" {
 
 namespace itemsets::stream {
 namespace {
-
-char category_of(Oid type) {
-  char category = 0;
-  bool is_preferred = false;
-  get_type_category_preferred(type, &category, &is_preferred);
-  return category;
-}
-
-// SQL for the name of the item `item`, which is text; nullptr without item_labels.
-const char* label_lookup(const Stream& stream, Oid item_type) {
-  const Oid labels = stream.linked(labels_link);
-  if (!OidIsValid(labels)) return nullptr;
-  Relation relation = relation_open(labels, AccessShareLock);
-  List* columns = NIL;
-  for (int at = 0; at < RelationGetNumberOfAttributes(relation); ++at)
-    if (auto* column = TupleDescAttr(RelationGetDescr(relation), at); !column->attisdropped)
-      columns = lappend(columns, column);
-  require(list_length(columns) >= 2, "item_labels must have two columns: item and name");
-  require(get_rel_persistence(labels) != RELPERSISTENCE_TEMP, "item_labels cannot be temporary");
-  const auto* item = each<FormData_pg_attribute>(columns)[0];
-  const auto* name = each<FormData_pg_attribute>(columns)[1];
-  for (const auto* column : {item, name})
-    require(pg_class_aclcheck(labels, stream.owner, ACL_SELECT) == ACLCHECK_OK ||
-                pg_attribute_aclcheck(labels, column->attnum, stream.owner, ACL_SELECT) == ACLCHECK_OK,
-            psprintf("item_labels: SELECT on %s is needed", qualified_name(labels)));
-  const char category = category_of(item_type);
-  const bool is_comparable =
-      item->atttypid == item_type || (category_of(item->atttypid) == category &&
-                                      (category == TYPCATEGORY_NUMERIC || category == TYPCATEGORY_STRING));
-  const char* sql = psprintf(
-      "coalesce((SELECT min(l.%s::text) FROM %s l WHERE l.%s%s = i.item::%s) COLLATE \"default\", i.item)",
-      quote_identifier(NameStr(name->attname)), qualified_name(labels),
-      quote_identifier(NameStr(item->attname)), is_comparable ? "" : "::text",
-      type_name(is_comparable ? item_type : TEXTOID));
-  relation_close(relation, NoLock);
-  return sql;
-}
 
 const char* expression_for(const Column& column, const ShownTypes& types, const char* lookup) {
   if (column.type == Column::Type::item) return psprintf("i.%s::%s", column.name, type_name(types.item));
@@ -124,22 +88,21 @@ Remains remains_of(Oid view) {
 }
 
 void write_view(const Stream& stream, const View& view, const List* columns, const Remains& remains,
-                Oid existing) {
+                std::optional<Oid> existing) {
   if (strlen(remains.name) >= NAMEDATALEN)
     ereport(ERROR, errcode(ERRCODE_NAME_TOO_LONG),
             errmsg("name is too long for the view \"%s\"", remains.name));
   const char* targets = nullptr;
   for (const auto [place, column] : std::views::enumerate(each<ShownColumn>(columns)))
-    targets = joined(targets,
-                     psprintf("%s AS %s", column->expression,
-                              quote_identifier(OidIsValid(existing) ? get_attname(existing, place + 1, false)
-                                                                    : column->name)));
+    targets = joined(targets, psprintf("%s AS %s", column->expression,
+                                       quote_identifier(existing ? get_attname(*existing, place + 1, false)
+                                                                 : column->name)));
   run_sql(psprintf("CREATE %s VIEW %s %s AS SELECT %s FROM %s i WHERE itemsets._shows(%s)",
-                   OidIsValid(existing) ? "OR REPLACE" : "",
+                   existing ? "OR REPLACE" : "",
                    quote_qualified_identifier(get_namespace_name(remains.schema), remains.name),
                    remains.options == nullptr ? "" : remains.options, targets, qualified_name(stream.id),
                    view.ending.c_str()));
-  if (OidIsValid(existing)) return;
+  if (existing) return;
   const Oid made = get_relname_relid(remains.name, remains.schema);
   make_private(made);
   if (remains.grants != nullptr) run_sql(remains.grants);
@@ -161,13 +124,12 @@ void update_views(const Stream& stream, const PublicViews& existing, ViewSet wan
   std::array<Remains, most_views> remains = {};
   List* doomed = NIL;
   for (const View& view : views()) {
-    Oid& id = staying.ids[view.place];
+    std::optional<Oid>& id = staying.ids[view.place];
     remains[view.place] =
-        OidIsValid(id)
-            ? remains_of(id)
-            : Remains{stream.schema, joined(stream.name, view.ending.c_str(), "_"), nullptr, nullptr};
-    if (OidIsValid(id) && !(wanted[view.place] && has_types(id, columns_of(view, types, lookup))))
-      doomed = lappend_oid(doomed, std::exchange(id, InvalidOid));
+        id ? remains_of(*id)
+           : Remains{stream.schema, joined(stream.name, view.ending.c_str(), "_"), nullptr, nullptr};
+    if (id && !(wanted[view.place] && has_types(*id, columns_of(view, types, lookup))))
+      doomed = lappend_oid(doomed, *std::exchange(id, std::nullopt));
   }
   drop_relations(doomed, DROP_RESTRICT);
   for (const View& view : views()) {

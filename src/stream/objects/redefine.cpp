@@ -1,8 +1,10 @@
 #include "stream/objects/redefine.hpp"
 
 #include "capture/capture.hpp"
+#include "stream/objects/advice.hpp"
 #include "stream/objects/expressions.hpp"
 #include "stream/objects/kept_history.hpp"
+#include "stream/objects/labels.hpp"
 #include "stream/objects/public_views.hpp"
 
 namespace itemsets::stream {
@@ -20,9 +22,8 @@ bool widens(Oid old_type, Oid new_type) {
 // A suspended stream lets go of an item type of the user's too, unless a view of theirs holds on to it.
 ShownTypes types_while_suspended(const Stream& stream) {
   ShownTypes types = types_shown_by(stream);
-  if (types.item >= FirstNormalObjectId &&
-      !has_dependents(views_of(stream).ids[view_ending("top_k_items")->place]))
-    types.item = TEXTOID;
+  const std::optional<Oid> items = views_of(stream).ending("top_k_items");
+  if (types.item >= FirstNormalObjectId && !(items && has_dependents(*items))) types.item = TEXTOID;
   return types;
 }
 
@@ -53,6 +54,10 @@ void redefine(const Stream& stream, Definition wanted, bool mends) {
                            : is_attached ? types_of(lines_of(stream.lines_view()))
                                          : types_while_suspended(stream);
   wanted.check_order_type(types.order);
+  if (!changes(arg::suspended) && changes(arg::order_by, arg::batch_interval, arg::batch_baskets))
+    advise_on_batches(wanted, types.order);
+  if (is_attached && changes(arg::containing, arg::excluding))
+    advise_on_items(wanted, lines ? *lines : lines_of(stream.lines_view()), stream.schema);
 
   // Resuming may spell the same expressions in another way, as when a cast is no longer needed.
   const Definition& meant = changes(arg::suspended) ? old : wanted;
@@ -65,8 +70,9 @@ void redefine(const Stream& stream, Definition wanted, bool mends) {
   if (reattaches || !is_attached) detach(stream);
   const Stream defined = define(stream, wanted);
   link(defined, labels_link,
-       is_attached && wanted.has(arg::item_labels) ? relation_named(wanted.text(arg::item_labels))
-                                                   : InvalidOid);
+       is_attached && wanted.has(arg::item_labels)
+           ? std::optional(relation_named(wanted.text(arg::item_labels)))
+           : std::nullopt);
   if (reattaches) attach(defined, *lines, changes(arg::source, arg::basket, arg::order_by, arg::suspended));
   if (is_attached && changes(arg::source, arg::basket_columns))
     check_basket_columns(wanted, lines_of(defined.lines_view()),
@@ -74,6 +80,7 @@ void redefine(const Stream& stream, Definition wanted, bool mends) {
   if (reattaches || changes(arg::suspended, arg::item_labels, arg::views))
     update_views(defined, views, mends || changes(arg::views) ? wanted.wanted_views() : views.existing(),
                  types);
+  if (!changes(arg::suspended) && changes(arg::item, arg::item_labels)) explain_labels(defined);
   if (defined.is_in_background()) capture::library().wake_worker_at_commit();
 }
 

@@ -2,7 +2,6 @@
 #include "stream/source/origins.hpp"
 
 extern "C" {
-#include <catalog/pg_inherits.h>
 #include <catalog/pg_namespace.h>
 #include <nodes/makefuncs.h>
 #include <optimizer/optimizer.h>
@@ -60,10 +59,8 @@ void note_equalities(Node* condition, Node* filtered, Walk* walk) {
     for (Node* part : each<Node>(castNode(BoolExpr, condition)->args)) note_equalities(part, filtered, walk);
     return;
   }
-  if (condition == nullptr || !IsA(condition, OpExpr)) return;
+  if (condition == nullptr || !is_plain_equality(condition)) return;
   const auto* test = castNode(OpExpr, condition);
-  if (test->opno >= FirstNormalObjectId || strcmp(get_opname(test->opno), "=") != 0) return;
-  if (OidIsValid(test->inputcollid) && !get_collation_isdeterministic(test->inputcollid)) return;
   note_equality(get_leftop(test), get_rightop(test), filtered, walk);
   note_equality(get_rightop(test), get_leftop(test), filtered, walk);
 }
@@ -178,7 +175,9 @@ void visit_query(Query* query, Oid reader, Walk* walk) {
   for (RangeTblEntry* mention : each<RangeTblEntry>(query->rtable)) {
     if (mention->rtekind == RTE_SUBQUERY) visit_query(mention->subquery, reader, walk);
     if (mention->rtekind == RTE_RELATION) visit_relation(mention, walk);
+    walk->source->expands_rows |= mention->rtekind == RTE_FUNCTION || mention->rtekind == RTE_TABLEFUNC;
   }
+  walk->source->expands_rows |= query->hasTargetSRFs;
   query_tree_walker(query, as_walker(visit_node), walk, QTW_IGNORE_RT_SUBQUERIES | QTW_IGNORE_JOINALIASES);
   walk->scope = outer_scope;
   walk->reader = outer_reader;
@@ -209,9 +208,6 @@ const char* table_refusal(const FormData_pg_class* table) {
     kind = "a system table";
   else if (table->relpersistence != RELPERSISTENCE_PERMANENT)
     kind = table->relpersistence == RELPERSISTENCE_TEMP ? "a temporary table" : "an unlogged table";
-  else if (table->relkind == RELKIND_RELATION && !table->relispartition &&
-           (has_superclass(id) || find_inheritance_children(id, NoLock) != NIL))
-    kind = "a table that uses inheritance";
   else if (!table->relispartition && is_managed_by_citus(id))
     kind = "a table that Citus manages";
   return kind == nullptr ? nullptr : psprintf("%s is %s", NameStr(table->relname), kind);

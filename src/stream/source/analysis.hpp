@@ -36,6 +36,7 @@ struct Analysis {
   List* equalities;   // of Equality
   uint64 meaning;     // a hash of the views
   bool is_permitted;  // whether the owner may read all of it
+  bool expands_rows;  // by a function such as unnest
   bool hides_rows;    // whether row security binds the owner
   Dependencies dependencies;
 };

@@ -1,6 +1,7 @@
 #include "stream/source/fingerprint.hpp"
 
-#include "stream/source/origins.hpp"
+#include "stream/source/indexes.hpp"
+#include "stream/source/timescale.hpp"
 #include "stream/source/triggers.hpp"
 #include "stream/store/tables.hpp"
 
@@ -22,9 +23,27 @@ void add_maker(SourceState* state, HeapTuple catalog_row) {
   state->makers = list_append_unique_oid(state->makers, HeapTupleHeaderGetXmin(catalog_row->t_data));
 }
 
-// Returns the triggers that serve. Those of a partition are the copies of its parent's.
-List* add_triggers(SourceState* state, Oid anchor, Oid table, const SourceTable* root,
-                   const List* of_parent) {
+// A table that the source names, or one that descends from it.
+struct Member {
+  SourceTable table;
+  // For a partition, whose triggers serve if they are copies of these.
+  std::optional<const List*> parents_triggers;
+};
+
+Member child_of(const SourceTable& parent, Oid child, const List* triggers) {
+  if (get_rel_relkind(parent.id) == RELKIND_PARTITIONED_TABLE) return {{child, NIL, NIL, NIL}, triggers};
+  const auto in_child = [&](const List* columns) {
+    List* numbers = NIL;
+    for (int at = 0; at < list_length(columns); ++at)
+      numbers = lappend_int(numbers, column_in_child(parent.id, list_nth_int(columns, at), child));
+    return numbers;
+  };
+  return {{child, NIL, in_child(parent.read_columns), in_child(parent.key_columns)}, std::nullopt};
+}
+
+// Returns the triggers that serve.
+List* add_triggers(SourceState* state, Oid anchor, const Member& member) {
+  const Oid table = member.table.id;
   constexpr int all_events =
       TRIGGER_TYPE_ROW | TRIGGER_TYPE_INSERT | TRIGGER_TYPE_UPDATE | TRIGGER_TYPE_DELETE;
   const Oid function = own_function("_capture");
@@ -34,8 +53,8 @@ List* add_triggers(SourceState* state, Oid anchor, Oid table, const SourceTable*
   scan_triggers(table, [&](HeapTuple row, TupleDesc columns) {
     const auto* trigger = form_of<FormData_pg_trigger>(row);
     if (trigger->tgfoid != function) return;
-    if (!(table == root->id ? serves(row, columns, anchor, root)
-                            : list_member_oid(of_parent, trigger->tgparentid)))
+    if (!(member.parents_triggers ? list_member_oid(*member.parents_triggers, trigger->tgparentid)
+                                  : serves(row, columns, anchor, &member.table)))
       return;
     serving = lappend_oid(serving, trigger->oid);
     events |= trigger->tgtype;
@@ -61,8 +80,8 @@ bool add_file(SourceState* state, Oid table, bool is_source) {
   return true;
 }
 
-void add_table(SourceState* state, Oid anchor, Oid table, const SourceTable* root,
-               const List* parents_triggers) {
+void add_table(SourceState* state, Oid anchor, const Member& member) {
+  const Oid table = member.table.id;
   check_stack_depth();
   CHECK_FOR_INTERRUPTS();
   if (!add_file(state, table, true)) return;
@@ -71,16 +90,17 @@ void add_table(SourceState* state, Oid anchor, Oid table, const SourceTable* roo
                [&](HeapTuple row, TupleDesc) {
                  state->indexes = lappend_oid(state->indexes, form_of<FormData_pg_index>(row)->indexrelid);
                });
-  const List* triggers = add_triggers(state, anchor, table, root, parents_triggers);
-  if (get_rel_relkind(table) != RELKIND_PARTITIONED_TABLE) return;
-  List* partitions = NIL;
+  const List* triggers = add_triggers(state, anchor, member);
+  List* children = NIL;
   scan_catalog(InheritsRelationId, InheritsParentIndexId,
                std::array{oid_key(Anum_pg_inherits_inhparent, table)}, [&](HeapTuple row, TupleDesc) {
                  const auto* link = form_of<FormData_pg_inherits>(row);
                  if (link->inhdetachpending) note_problem(state, "a partition is being detached");
-                 partitions = lappend_oid(partitions, link->inhrelid);
+                 add_maker(state, row);
+                 children = lappend_oid(children, link->inhrelid);
                });
-  for (const Oid partition : each_oid(partitions)) add_table(state, anchor, partition, root, triggers);
+  for (const Oid child : each_oid(children))
+    add_table(state, anchor, child_of(member.table, child, triggers));
 }
 
 SourceState examine(const Stream& stream) {
@@ -97,10 +117,13 @@ SourceState examine(const Stream& stream) {
   const Node* order = lines_of(view).order_by;
   for (const SourceTable* table : each<SourceTable>(source->tables)) {
     state.named = lappend_oid(state.named, table->id);
-    add_table(&state, stream.id, table->id, table, NIL);
+    add_table(&state, stream.id, {*table, std::nullopt});
+    state.has_chunks |= belongs_to_timescale(table->id);
     if (const Node* indexable = on_table(order, source, table->id))
-      state.has_order_index |= is_indexed(table->id, sql_of(indexable, table->id));
+      state.has_order_index |= !first_unindexed(table->id, indexable);
   }
+  state.packs_lines = state.has_chunks || source->expands_rows;
+  if (state.has_chunks) note_problem(&state, timescale_refusal());
   for (const char* name : {log_table, store_table}) add_file(&state, own_relation(name), false);
   return state;
 }
@@ -163,6 +186,23 @@ void forget_invalid() {
   }
 }
 
+SourceState known_state(const Stream& stream) {
+  watch_catalogs();
+  for (const Remembered* entry : each<Remembered>(remembered)) {
+    if (entry->stream != stream.id || !entry->is_valid) continue;
+    for (const Oid relation : each_oid(entry->state.named)) LockRelationOid(relation, AccessShareLock);
+    AcceptInvalidationMessages();
+    if (entry->is_valid) return copy_state(entry->state);
+  }
+  forget_invalid();
+  AcceptInvalidationMessages();
+  const uint64 changes_before = catalog_changes;
+  const SourceState state = examine(stream);
+  remember(stream.id, state);
+  static_cast<Remembered*>(llast(remembered))->is_valid = catalog_changes == changes_before;
+  return state;
+}
+
 }  // namespace
 
 bool SourceState::is_settled() const {
@@ -172,6 +212,7 @@ bool SourceState::is_settled() const {
 }
 
 bool SourceState::was_rewritten() const {
+  if (has_chunks && was_recompressed(tables)) return true;
   if (is_settled()) return false;
   Relation catalog = table_open(RelationRelationId, AccessShareLock);
   const bool found = std::ranges::any_of(each_oid(tables), [&](Oid table) {
@@ -191,19 +232,8 @@ bool SourceState::was_rewritten() const {
 }
 
 SourceState source_state(const Stream& stream) {
-  watch_catalogs();
-  for (const Remembered* entry : each<Remembered>(remembered)) {
-    if (entry->stream != stream.id || !entry->is_valid) continue;
-    for (const Oid relation : each_oid(entry->state.named)) LockRelationOid(relation, AccessShareLock);
-    AcceptInvalidationMessages();
-    if (entry->is_valid) return copy_state(entry->state);
-  }
-  forget_invalid();
-  AcceptInvalidationMessages();
-  const uint64 changes_before = catalog_changes;
-  const SourceState state = examine(stream);
-  remember(stream.id, state);
-  static_cast<Remembered*>(llast(remembered))->is_valid = catalog_changes == changes_before;
+  const SourceState state = known_state(stream);
+  if (state.has_chunks) require_timescale_at_work();
   return state;
 }
 

@@ -12,12 +12,14 @@ struct SourceState {
   uint64 fingerprint;
   const char* problem;  // why changes may go unlogged, or nullptr
   List* named;          // the views and tables that a query on the source names
-  List* tables;         // partitions included
+  List* tables;         // with their partitions, and the tables that inherit from them
   List* indexes;
   List* makers;  // the transactions that last changed them or their triggers
   Dependencies dependencies;
   bool is_permitted;  // whether the owner may read it
   bool has_order_index;
+  bool has_chunks;   // TimescaleDB's
+  bool packs_lines;  // in compressed chunks or in arrays, so that few pages may hold very many
 
   // False if the active snapshot may not show what the fingerprint describes, or this transaction could
   // change the source again and leave the same fingerprint.

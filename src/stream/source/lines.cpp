@@ -93,6 +93,13 @@ Datum from_exact_text(std::string_view text, Oid type) {
   return value_from(c_string(pg::text_datum(text)), type);
 }
 
+bool is_plain_equality(const Node* condition) {
+  const auto* test = reinterpret_cast<const OpExpr*>(condition);
+  return IsA(condition, OpExpr) && test->opno < FirstNormalObjectId &&
+         get_mergejoin_opfamilies(test->opno) != NIL &&
+         (!OidIsValid(test->inputcollid) || get_collation_isdeterministic(test->inputcollid));
+}
+
 const char* sql_of(const Node* expression, Oid relation) {
   Node* copy = copy_of(expression);
   for (Var* variable : each<Var>(pull_vars_of_level(copy, 0))) variable->varno = variable->varnosyn = 1;

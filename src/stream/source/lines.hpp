@@ -42,6 +42,9 @@ void check_group_by(Oid type);
 std::string_view exact_text(Datum value, Oid type);
 Datum from_exact_text(std::string_view text, Oid type);
 
+// Whether it is one of PostgreSQL's own equalities, under a collation that tells all spellings apart.
+bool is_plain_equality(const Node* condition);
+
 // An expression whose columns all belong to that relation, as SQL.
 const char* sql_of(const Node* expression, Oid relation);
 

@@ -1,11 +1,8 @@
-#include <algorithm>
-#include <string_view>
+#include <optional>
 
 #include "stream/source/origins.hpp"
 
 extern "C" {
-#include <catalog/pg_am.h>
-#include <optimizer/optimizer.h>
 #include <parser/parsetree.h>
 }
 
@@ -89,15 +86,15 @@ List* equal_columns(Var* variable, const Analysis* source) {
   return equal;
 }
 
-// A column that is among `equal` wherever the table is mentioned, or 0.
-AttrNumber column_among(const SourceTable* table, const List* equal) {
+// A column that is among `equal` wherever the table is mentioned.
+std::optional<AttrNumber> column_among(const SourceTable* table, const List* equal) {
   for (const Origin* candidate : each<Origin>(equal)) {
     bool everywhere = true;
     for (const RangeTblEntry* mention : each<RangeTblEntry>(table->mentions))
       everywhere = everywhere && find_origin(equal, mention, candidate->column) != nullptr;
     if (everywhere) return candidate->column;
   }
-  return 0;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -136,42 +133,12 @@ void find_key_columns(Analysis* source, const List* variables) {
   for (Var* variable : each<Var>(variables)) {
     const List* equal = equal_columns(variable, source);
     for (SourceTable* table : each<SourceTable>(source->tables))
-      if (const AttrNumber column = column_among(table, equal))
-        table->key_columns = list_append_unique_int(table->key_columns, column);
+      if (const auto column = column_among(table, equal))
+        table->key_columns = list_append_unique_int(table->key_columns, *column);
   }
   // Part of a key names no basket.
   for (SourceTable* table : each<SourceTable>(source->tables))
     if (list_length(table->key_columns) != list_length(variables)) table->key_columns = NIL;
-}
-
-Node* on_table(const Node* expression, const Analysis* source, Oid table) {
-  Node* copy = copy_of(expression);
-  if (contain_mutable_functions(copy)) return nullptr;
-  for (Var* variable : each<Var>(pull_vars_of_level(copy, 0))) {
-    const Origin* found = nullptr;
-    for (const Origin* origin : each<Origin>(trace_origins(as_node(variable), source->top)))
-      if (origin->mention->relid == table) found = origin;
-    if (found == nullptr) return nullptr;
-    variable->varattno = variable->varattnosyn = found->column;
-  }
-  return copy;
-}
-
-bool is_indexed(Oid table, const char* expression) {
-  const auto bare = [](std::string_view sql) {
-    sql.remove_prefix(std::min(sql.find_first_not_of('('), sql.size()));
-    return sql.substr(0, sql.find_last_not_of(')') + 1);
-  };
-  Relation relation = relation_open(table, AccessShareLock);
-  const List* indexes = RelationGetIndexList(relation);
-  relation_close(relation, NoLock);
-  return std::ranges::any_of(each_oid(indexes), [&](Oid index) {
-    const Datum first = DirectFunctionCall3(pg_get_indexdef_ext, ObjectIdGetDatum(index), Int32GetDatum(1),
-                                            BoolGetDatum(false));
-    return get_index_isvalid(index) &&
-           GetSysCacheOid1(RELOID, Anum_pg_class_relam, ObjectIdGetDatum(index)) == BTREE_AM_OID &&
-           bare(c_string(first)) == bare(expression);
-  });
 }
 
 }  // namespace itemsets::stream

@@ -17,11 +17,4 @@ List* trace_origins(Node* expression, QueryScope* scope);
 // Fills in key_columns for each table whose rows the view's conditions tie to one basket.
 void find_key_columns(Analysis* source, const List* variables);
 
-// An expression of the view of lines in terms of that table's columns, if an index on the table could serve
-// it.
-Node* on_table(const Node* expression, const Analysis* source, Oid table);
-
-// Whether a B-tree index begins with the expression.
-bool is_indexed(Oid table, const char* expression);
-
 }  // namespace itemsets::stream

@@ -31,7 +31,7 @@ uint64_t pages_read_by(const PlannedStmt* plan) {
 
 // It has no row if it was not run.
 Result execute(const char* sql, std::span<const ParamExternData> values, const char* search_path,
-               uint64_t most_pages) {
+               std::optional<uint64_t> most_pages) {
   MemoryContext caller = MemoryContextSwitchTo(CurTransactionContext);
   ParamListInfo parameters = makeParamList(values.size());
   std::ranges::copy(values, parameters->params);
@@ -48,7 +48,7 @@ Result execute(const char* sql, std::span<const ParamExternData> values, const c
   DestReceiver* receiver = CreateDestReceiver(DestTuplestore);
   SetTuplestoreDestReceiverParams(receiver, result.rows, CurTransactionContext, false, nullptr, nullptr);
   PlannedStmt* plan = pg_plan_query(query, sql, CURSOR_OPT_PARALLEL_OK, parameters);
-  if (most_pages == UINT64_MAX || pages_read_by(plan) <= most_pages)
+  if (!most_pages || pages_read_by(plan) <= *most_pages)
     result.row = MakeSingleTupleTableSlot(pg::execute(plan, sql, parameters, receiver), &TTSOpsMinimalTuple);
   AtEOXact_GUC(false, settings_level);
   MemoryContextSwitchTo(caller);
@@ -77,10 +77,10 @@ std::string Statement::parameter(Datum value, Oid type) {
 }
 
 void Statement::run(const std::string& sql, const std::function<void(TupleTableSlot*)>& visit) const {
-  run_if_within(UINT64_MAX, sql, visit);
+  run_if_within(std::nullopt, sql, visit);
 }
 
-bool Statement::run_if_within(uint64_t most_pages, const std::string& sql,
+bool Statement::run_if_within(std::optional<uint64_t> most_pages, const std::string& sql,
                               const std::function<void(TupleTableSlot*)>& visit) const {
   const Result result = pg::call([&] { return execute(sql.c_str(), parameters_, search_path_, most_pages); });
   if (result.row == nullptr) return false;

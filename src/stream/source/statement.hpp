@@ -25,7 +25,7 @@ class Statement {
   // Under the active snapshot. A row lasts until the next.
   void run(const std::string& sql, const std::function<void(TupleTableSlot*)>& visit) const;
   // The same, unless the tables that it reads have more than so many pages together.
-  bool run_if_within(uint64_t most_pages, const std::string& sql,
+  bool run_if_within(std::optional<uint64_t> most_pages, const std::string& sql,
                      const std::function<void(TupleTableSlot*)>& visit) const;
 
  private:

@@ -189,9 +189,11 @@ bool TableSource::collect(std::span<const Bound> bounds, std::span<const size_t>
     append(groups, ", ", "piece");
   }
   const Oid group_type = call([&] { return lines_.group_type(); });
+  std::optional<uint64_t> most_pages;
+  if (load == Load::if_tables_are_small)
+    most_pages = Room::most_collected_lines(pg::max_memory_bytes()) / lines_per_page;
   return statement.run_if_within(
-      load == Load::if_tables_are_small ? Room::most_collected_lines(pg::max_memory_bytes()) / lines_per_page
-                                        : UINT64_MAX,
+      most_pages,
       std::format("SELECT {}, {}, itemsets.collect({}, item, utility) FROM {} {} {}", place,
                   has_groups() ? "group_key" : "NULL", key_, lines, groups.empty() ? "" : "GROUP BY", groups),
       [&](TupleTableSlot* row) {
@@ -206,8 +208,8 @@ bool TableSource::collect(std::span<const Bound> bounds, std::span<const size_t>
 // Of large tables, each query takes only as many batches as can be collected together.
 void TableSource::read(std::span<const Bound> bounds, std::span<const size_t> places, bool only_changed,
                        const VisitBatch& visit) const {
-  if (collect(bounds, places, only_changed ? Load::changed_baskets : Load::if_tables_are_small, visit))
-    return;
+  if (only_changed) return static_cast<void>(collect(bounds, places, Load::changed_baskets, visit));
+  if (!state_.packs_lines && collect(bounds, places, Load::if_tables_are_small, visit)) return;
   std::vector<uint64_t> counts(places.back() + 1, 0);
   Statement statement(search_path_);
   const auto [lines, place] = select(bounds, places, statement);

@@ -19,6 +19,10 @@ class TableSource final : public Source {
   // Of lines with a NULL order_by, and lines in the window with a NULL basket, item or utility.
   int64_t count_skipped(const std::optional<Range>& window) const;
   int64_t count_from(const std::string& low) const;
+  // For other queries on the lines. The second gives what follows FROM, up to the end of a WHERE.
+  Statement new_statement() const { return Statement(search_path_); }
+  std::string lines_within(const Range& range, Statement& statement) const;
+  const std::string& basket_key() const { return key_; }
 
   bool precedes(const std::string& left, const std::string& right) const override;
   Bound first_value(const Range& range) const override;
@@ -36,7 +40,6 @@ class TableSource final : public Source {
  private:
   Datum value_of(const std::string& text) const;
   std::string text_of(Datum value) const;
-  std::string lines_within(const Range& range, Statement& statement) const;
   std::string within(const Range& range, Statement& statement) const;
   // The lines of some batches, and the place of a line's batch less that of the first.
   struct Selection {

@@ -1,7 +1,10 @@
 #include "stream/source/triggers.hpp"
 
 #include "stream/identity.hpp"
+// The core's headers come before PostgreSQL's.
+#include "capture/capture.hpp"
 #include "stream/objects/commands.hpp"
+#include "stream/source/timescale.hpp"
 
 extern "C" {
 #include <catalog/dependency.h>
@@ -12,8 +15,7 @@ extern "C" {
 #include <commands/defrem.h>
 #include <commands/trigger.h>
 #include <parser/parser.h>
-#include <rewrite/rewriteSupport.h>
-#include <utils/catcache.h>
+#include <rewrite/prs2lock.h>
 }
 
 namespace itemsets::stream {
@@ -43,36 +45,22 @@ void create_trigger(const Stream& stream, Oid table, const char* event, const ch
       castNode(CreateTrigStmt, linitial_node(RawStmt, raw_parser(sql, RAW_PARSE_DEFAULT))->stmt);
   // The right on a partitioned table is to do for its partitions. This call runs nobody's code.
   const Caller owner = become(BOOTSTRAP_SUPERUSERID);
-  const ObjectAddress trigger =
-      CreateTriggerFiringOn(statement, sql, table, InvalidOid, InvalidOid, InvalidOid, InvalidOid, InvalidOid,
-                            nullptr, false, false, TRIGGER_FIRES_ALWAYS);
+  CreateTrigger(statement, sql, table, InvalidOid, InvalidOid, InvalidOid, InvalidOid, InvalidOid, nullptr,
+                false, false);
   return_to(owner);
   CommandCounterIncrement();
-  tie_to_stream(trigger.objectId);
 }
 
-// A copy of its row.
-HeapTuple trigger_row(Oid trigger) {
-  HeapTuple copy = nullptr;
-  scan_catalog(TriggerRelationId, TriggerOidIndexId, std::array{oid_key(Anum_pg_trigger_oid, trigger)},
-               [&](HeapTuple row, TupleDesc) { copy = heap_copytuple(row); });
-  return copy;
-}
-
-// The rows of those that name the anchor, but for a partition's copies.
+// A partition's copies are not among them.
 List* triggers_of(Oid anchor) {
-  List* rows = NIL;
+  List* triggers = NIL;
   const std::array keys = {oid_key(Anum_pg_depend_refclassid, RelationRelationId),
                            oid_key(Anum_pg_depend_refobjid, anchor)};
-  scan_catalog(DependRelationId, DependReferenceIndexId, keys, [&](HeapTuple use_row, TupleDesc) {
-    const auto* use = form_of<FormData_pg_depend>(use_row);
-    HeapTuple row = use->classid == TriggerRelationId && use->deptype == DEPENDENCY_NORMAL
-                        ? trigger_row(use->objid)
-                        : nullptr;
-    if (row != nullptr && !OidIsValid(form_of<FormData_pg_trigger>(row)->tgparentid))
-      rows = lappend(rows, GETSTRUCT(row));
+  scan_catalog(DependRelationId, DependReferenceIndexId, keys, [&](HeapTuple row, TupleDesc) {
+    const auto* use = form_of<FormData_pg_depend>(row);
+    if (use->classid == TriggerRelationId) triggers = lappend_oid(triggers, use->objid);
   });
-  return rows;
+  return triggers;
 }
 
 // The arguments of a call to that function or operator, or NIL.
@@ -95,11 +83,8 @@ List* column_numbers(const List* expressions, int row) {
 }
 
 bool notes_key(Node* node, int row, Oid anchor, const SourceTable* table) {
-  const List* arguments = call_arguments(node, own_function("_note"));
-  if (arguments == NIL || !IsA(linitial(arguments), Const) ||
-      linitial_node(Const, arguments)->constvalue != ObjectIdGetDatum(anchor))
-    return false;
-  const List* noted = column_numbers(list_copy_tail(arguments, 1), row);
+  if (stream_noted_by(node) != anchor) return false;
+  const List* noted = column_numbers(list_copy_tail(castNode(FuncExpr, node)->args, 1), row);
   const List* whole_table = lappend_int(NIL, TableOidAttributeNumber);
   return equal(noted, whole_table) || equal(noted, list_concat_copy(whole_table, table->key_columns));
 }
@@ -120,29 +105,19 @@ bool notes_update(Node* condition, Oid anchor, const SourceTable* table) {
 
 }  // namespace
 
-Oid own_function(const char* name) {
-  const Oid schema = extension_schema();
-  Oid found = InvalidOid;
-  CatCList* functions = SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
-  for (CatCTup* member : std::span(functions->members, functions->n_members))
-    if (const auto* function = form_of<FormData_pg_proc>(&member->tuple); function->pronamespace == schema)
-      found = function->oid;
-  ReleaseSysCacheList(functions);
-  return found;
-}
-
 void create_triggers(const Stream& stream, const Analysis* source) {
   List* tables = NIL;
   for (const SourceTable* table : each<SourceTable>(source->tables)) {
     if (pg_class_aclcheck(table->id, stream.owner, ACL_TRIGGER) != ACLCHECK_OK)
       ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
               errmsg("source: TRIGGER on table %s is needed", qualified_name(table->id)));
-    tables = lappend_oid(tables, table->id);
+    require_chunk_rights(table->id);
+    tables = list_concat(tables, find_all_inheritors(table->id, NoLock, nullptr));
   }
   lock_together(tables, ShareRowExclusiveLock);
   for (const SourceTable* table : each<SourceTable>(source->tables)) {
     const auto note = [&](const char* row) {
-      return psprintf("itemsets._note('%u', %s)", stream.id,
+      return psprintf("itemsets._note(%s, %s)", quote_literal_cstr(qualified_name(stream.id)),
                       column_list(psprintf("%s.tableoid", row), row, table->id, table->key_columns));
     };
     const auto read = [&](const char* row) {
@@ -153,58 +128,40 @@ void create_triggers(const Stream& stream, const Analysis* source) {
     create_trigger(stream, table->id, "update",
                    psprintf("record_image_ne(ROW(%s), ROW(%s)) AND (%s OR %s)", read("OLD"), read("NEW"),
                             note("OLD"), note("NEW")));
+    capture::library().pass_triggers_down(table->id);
   }
 }
 
 List* tables_with_triggers(Oid anchor) {
   List* tables = NIL;
-  for (const auto* trigger : each<FormData_pg_trigger>(triggers_of(anchor)))
-    tables = list_append_unique_oid(tables, trigger->tgrelid);
+  for (const Oid trigger : each_oid(triggers_of(anchor)))
+    scan_catalog(TriggerRelationId, TriggerOidIndexId, std::array{oid_key(Anum_pg_trigger_oid, trigger)},
+                 [&](HeapTuple row, TupleDesc) {
+                   tables = list_append_unique_oid(tables, form_of<FormData_pg_trigger>(row)->tgrelid);
+                 });
   return tables;
 }
 
 void drop_triggers(Oid anchor) {
   ObjectAddresses* triggers = new_object_addresses();
-  for (const auto* trigger : each<FormData_pg_trigger>(triggers_of(anchor))) {
-    const ObjectAddress address = {TriggerRelationId, trigger->oid, 0};
+  for (const Oid trigger : each_oid(triggers_of(anchor))) {
+    const ObjectAddress address = {TriggerRelationId, trigger, 0};
     add_exact_object_address(&address, triggers);
   }
   performMultipleDeletions(triggers, DROP_RESTRICT, PERFORM_DELETION_INTERNAL);
 }
 
-void tie_to_stream(Oid trigger) {
-  HeapTuple row = trigger_row(trigger);
-  if (row == nullptr || form_of<FormData_pg_trigger>(row)->tgfoid != own_function("_capture")) return;
-  Oid anchor = InvalidOid;
-  bool goes_with_it = false;
-  const std::array keys = {oid_key(Anum_pg_depend_classid, TriggerRelationId),
-                           oid_key(Anum_pg_depend_objid, trigger)};
-  scan_catalog(DependRelationId, DependDependerIndexId, keys, [&](HeapTuple use_row, TupleDesc) {
-    const auto* use = form_of<FormData_pg_depend>(use_row);
-    if (use->refclassid != RelationRelationId || !is_anchor(use->refobjid)) return;
-    anchor = use->refobjid;
-    goes_with_it |= use->deptype == DEPENDENCY_AUTO;
-  });
-  if (!OidIsValid(anchor) || goes_with_it) return;
-  const ObjectAddress depender = {TriggerRelationId, trigger, 0};
-  const ObjectAddress referenced = {RelationRelationId, anchor, 0};
-  recordDependencyOn(&depender, &referenced, DEPENDENCY_AUTO);
-  CommandCounterIncrement();
-}
-
 // The dependencies of the views lead to the tables that they read, whatever state the stream is in.
 bool owns_a_table_of(const Stream& stream, Oid role) {
-  List* relations = lappend_oid(NIL, stream.linked(lines_link));
+  const std::optional<Oid> lines = stream.linked(lines_link);
+  List* relations = lines ? lappend_oid(NIL, *lines) : NIL;
   for (int next = 0; next < list_length(relations); ++next) {
     const Oid relation = list_nth_oid(relations, next);
-    if (get_rel_relkind(relation) == RELKIND_PARTITIONED_TABLE)
-      relations = list_concat(relations, find_inheritance_children(relation, NoLock));
-    if (next > 0 && get_rel_name(relation) != nullptr && has_privs_of_role(role, owner_of(relation)))
-      return true;
-    const Oid rule = GetSysCacheOid2(RULERELNAME, Anum_pg_rewrite_oid, ObjectIdGetDatum(relation),
-                                     CStringGetDatum(ViewSelectRuleName));
+    if (get_rel_name(relation) == nullptr) continue;
+    relations = list_concat(relations, find_inheritance_children(relation, NoLock));
+    if (next > 0 && has_privs_of_role(role, owner_of(relation))) return true;
     const std::array keys = {oid_key(Anum_pg_depend_classid, RewriteRelationId),
-                             oid_key(Anum_pg_depend_objid, rule)};
+                             oid_key(Anum_pg_depend_objid, rule_of_view(relation))};
     scan_catalog(DependRelationId, DependDependerIndexId, keys, [&](HeapTuple row, TupleDesc) {
       const auto* use = form_of<FormData_pg_depend>(row);
       if (use->refclassid == RelationRelationId) relations = list_append_unique_oid(relations, use->refobjid);
@@ -215,9 +172,8 @@ bool owns_a_table_of(const Stream& stream, Oid role) {
 
 bool serves(HeapTuple trigger, TupleDesc columns, Oid anchor, const SourceTable* table) {
   const auto* form = form_of<FormData_pg_trigger>(trigger);
-  const char* tree = text_column(trigger, columns, Anum_pg_trigger_tgqual);
-  if (tree == nullptr || form->tgattr.dim1 != 0) return false;
-  auto* condition = static_cast<Node*>(stringToNode(tree));
+  Node* condition = condition_of(trigger, columns);
+  if (condition == nullptr || form->tgattr.dim1 != 0) return false;
   switch (form->tgtype) {
     case TRIGGER_TYPE_ROW | TRIGGER_TYPE_INSERT:
       return notes_key(condition, PRS2_NEW_VARNO, anchor, table);

@@ -177,9 +177,9 @@ SQL_FUNCTION(itemsets_adopt_stream) {
   const auto type_in = [&](const char* name) {
     return DatumGetObjectId(value_from(text_field(name), REGTYPEOID));
   };
-  const Oid item_type = get_atttype(views.ids[view_ending("top_k_items")->place], leading_count + 3);
+  const std::optional<Oid> items = views.ending("top_k_items");
   const ShownTypes types = {type_in("group_type"), type_in("order_type"),
-                            OidIsValid(item_type) ? item_type : TEXTOID};
+                            items ? get_atttype(*items, leading_count + 3) : TEXTOID};
   const Stream stream = create_anchor(PG_GETARG_OID(schema_arg), text_field("name"), definition, types);
   update_views(stream, views, views.existing(), types);
   return_to(updater);
@@ -210,7 +210,7 @@ SQL_FUNCTION(itemsets_outside_extension) {
 SQL_FUNCTION(itemsets_lock_together) {
   List* relations = NIL;
   for (const NullableDatum& element : elements_of(PG_GETARG_DATUM(0)))
-    relations = lappend_oid(relations, DatumGetObjectId(element.value));
+    if (!element.isnull) relations = lappend_oid(relations, DatumGetObjectId(element.value));
   lock_together(relations, AccessExclusiveLock);
   PG_RETURN_VOID();
 }

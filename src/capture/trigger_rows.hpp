@@ -1,0 +1,48 @@
+// Reading the catalogs about a stream's triggers. Both libraries do.
+#pragma once
+
+#include <optional>
+
+#include "stream/backend.hpp"
+
+extern "C" {
+#include <catalog/pg_trigger.h>
+#include <utils/catcache.h>
+}
+
+namespace itemsets::stream {
+
+// One of the extension's own, whose name is not overloaded.
+inline Oid own_function(const char* name) {
+  const Oid schema = extension_schema();
+  Oid found = InvalidOid;
+  CatCList* functions = SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
+  for (CatCTup* member : std::span(functions->members, functions->n_members))
+    if (const auto* function = form_of<FormData_pg_proc>(&member->tuple); function->pronamespace == schema)
+      found = function->oid;
+  ReleaseSysCacheList(functions);
+  return found;
+}
+
+// Calls visit(row, columns) for each of the table's rows in pg_trigger.
+template <class Visit>
+void scan_triggers(Oid table, const Visit& visit) {
+  scan_catalog(TriggerRelationId, TriggerRelidNameIndexId,
+               std::array{oid_key(Anum_pg_trigger_tgrelid, table)}, visit);
+}
+
+// Its WHEN, or nullptr.
+inline Node* condition_of(HeapTuple trigger, TupleDesc columns) {
+  const char* tree = text_column(trigger, columns, Anum_pg_trigger_tgqual);
+  return tree == nullptr ? nullptr : static_cast<Node*>(stringToNode(tree));
+}
+
+// The anchor that a call of itemsets._note names, if the node is one.
+inline std::optional<Oid> stream_noted_by(const Node* node) {
+  const auto* call = reinterpret_cast<const FuncExpr*>(node);
+  if (!IsA(node, FuncExpr) || call->funcid != own_function("_note") || !IsA(linitial(call->args), Const))
+    return std::nullopt;
+  return DatumGetObjectId(linitial_node(Const, call->args)->constvalue);
+}
+
+}  // namespace itemsets::stream
