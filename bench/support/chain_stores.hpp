@@ -49,7 +49,7 @@ class ChainStores {
     }
     if (store % 33 == 1 && day == store % day_count_) {
       for (int line = 0; line < 60; ++line)
-        sell(product_for(random(), store), int64_t{day_count_} * baskets_a_day_ / (2 + line * 4));
+        sell(product_for(random(), store), int64_t{day_count_} * baskets_a_day_ * 3 / 2 / (2 + line * 4));
       close_basket();
     }
     return canonical(std::move(draft));

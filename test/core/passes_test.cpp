@@ -205,16 +205,19 @@ TEST(PartnersOver, EqualsPartners) {
   for (int seed = 0; seed < cases(100) && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
-    const int items = between(random, 6, 120);
-    Shards shards = stored(random, unlike_stores(random, items, between(random, 5, 300)));
-    PartnersRequest request{.k = static_cast<uint64_t>(between(random, 0, 8)),
-                            .min_support = static_cast<uint64_t>(between(random, 1, 4)),
-                            .rank_by = static_cast<PartnerRanking>(between(random, 0, 3)),
-                            .excluding = some_items(random, items),
-                            .with_earnings = chance(random, 50)};
+    // A wide catalogue has buckets.
+    const bool is_wide = seed % 8 == 0;
+    const int items = is_wide ? 900 : between(random, 6, 120);
+    Shards shards = stored(random, unlike_stores(random, items, is_wide ? 12'000 : between(random, 5, 300)));
+    PartnersRequest request{
+        .k = static_cast<uint64_t>(is_wide ? between(random, 1, 2) : between(random, 0, 8)),
+        .min_support = static_cast<uint64_t>(between(random, 1, 4)),
+        .rank_by = static_cast<PartnerRanking>(between(random, 0, 3)),
+        .excluding = some_items(random, items),
+        .with_earnings = chance(random, 50)};
     if (chance(random, 20)) request.among = {"0", "2", "3", "5"};
     const PartnersAnswer expected = find_partners(decode(Value(shards.merged())), request);
-    Passes passes(shards, random_memory(random));
+    Passes passes(shards, is_wide ? 1 << 24 : random_memory(random));
     const PartnersAnswer answer = partners_over(passes, request);
     EXPECT_EQ(figures_of(answer), figures_of(expected));
     EXPECT_EQ(answer.catalogue.fields(), expected.catalogue.fields());
@@ -267,6 +270,23 @@ TEST(Passes, StayWithinTheirMemoryAndSendLittle) {
   Passes passes(shards, 4 << 20);
   EXPECT_EQ(found_in(top_k_in(passes, sized(2, 4), {})), expected);
   EXPECT_LT(shards.sent_bytes, value.size() / 10);
+}
+
+TEST(Passes, FitAnyLimitThatHoldsABatchAndTheItems) {
+  for (int seed = 0; seed < cases(30); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    Shards shards = stored(random, unlike_stores(random, 150, 600));
+    const size_t memory = size_t{512 << 10} << seed % 2;
+    size_t held = 0;
+    const MemoryLimit limit(memory, held);
+    Passes passes(shards, memory);
+    EXPECT_NO_THROW({
+      if (seed % 3 == 0) top_k_in(passes, {}, {.k = 30, .closed = chance(random, 30)});
+      if (seed % 3 == 1) bundles_over(passes, {});
+      if (seed % 3 == 2) partners_over(passes, {});
+    });
+  }
 }
 
 // Either side of a pass may be handed any bytes.

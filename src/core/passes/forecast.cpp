@@ -1,5 +1,6 @@
 #include "core/passes/forecast.hpp"
 
+#include "core/runtime/error.hpp"
 #include "core/topk/miner.hpp"
 #include "core/window/reach.hpp"
 
@@ -35,6 +36,18 @@ Batch sample_by_census(const Census& census) {
 
 }  // namespace
 
+std::optional<Answer> mined_if_it_fits(const Batch& batch, Scope scope, const Goal& goal) {
+  try {
+    const Bytes bytes = encode(batch);
+    Miner miner;
+    miner.load(Value(bytes), std::move(scope));
+    return miner.search(goal);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::memory_limit) throw;
+    return std::nullopt;
+  }
+}
+
 Forecast::Forecast(const Census& census, const SearchOrder& order, const Scope& scope, const Goal& goal)
     : census_(census), order_(order), scope_(scope), goal_(goal) {}
 
@@ -43,13 +56,13 @@ Utility Forecast::threshold() {
   if (sample.basket_count() == 0 || goal_.k == no_count_limit) return 0;
   const double share = static_cast<double>(sample.basket_count()) / census_.basket_count();
   const auto min_support = static_cast<uint64_t>(static_cast<double>(goal_.min_support) * share);
-  const Bytes bytes = encode(sample);
-  Miner miner;
-  miner.load(Value(bytes), {Algorithm::engine, scope_.min_size, scope_.max_size, scope_.containing, {}});
-  const Answer answer = miner.search(
-      {.k = goal_.k,
-       .min_support = std::max(min_support, std::min<uint64_t>(goal_.min_support, least_telling_support)),
-       .closed = goal_.closed});
+  const Answer answer =
+      mined_if_it_fits(
+          sample, {Algorithm::engine, scope_.min_size, scope_.max_size, scope_.containing, {}},
+          {.k = goal_.k,
+           .min_support = std::max(min_support, std::min<uint64_t>(goal_.min_support, least_telling_support)),
+           .closed = goal_.closed})
+          .value_or(Answer());
   for (const Itemset& itemset : answer.itemsets) {
     Vector<Rank> ranks;
     for (const ItemId item : itemset.items)

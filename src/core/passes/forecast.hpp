@@ -3,14 +3,17 @@
 
 #include "core/frequent/ranked_baskets.hpp"
 #include "core/passes/frontier.hpp"
+#include "core/topk/itemset.hpp"
 
 namespace itemsets::passes {
+
+std::optional<Answer> mined_if_it_fits(const Batch& batch, Scope scope, const Goal& goal);
 
 class Forecast {
  public:
   Forecast(const Census& census, const SearchOrder& order, const Scope& scope, const Goal& goal);
 
-  // A little below the likely utility of the k-th itemset.
+  // A little below the likely utility of the k-th itemset, or 0.
   Utility threshold();
   // Those of a root's columns that may well matter.
   Vector<Rank> likely_columns(const Branch& root, Utility threshold);

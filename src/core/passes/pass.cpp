@@ -17,9 +17,6 @@ namespace {
 // Servers of one pass must agree on every order and its sums.
 constexpr uint8_t protocol_version = 1;
 
-// A decoded line, and its copy in the order of a search.
-constexpr size_t least_bytes_per_line = 24;
-
 template <class... Counters>
 std::unique_ptr<Counter> counter_of_kind(uint8_t kind, Reader& order) {
   std::unique_ptr<Counter> counter;
@@ -57,6 +54,7 @@ void throw_row_too_large(uint64_t bytes) {
 
 Extent Extent::of(const Segment& segment) {
   return {.lines = segment.line_count,
+          .most_lines = segment.line_count,
           .baskets = segment.basket_count,
           .bytes = segment.bytes.size(),
           .fingerprint = segment.fingerprint,
@@ -78,6 +76,7 @@ void Extent::add(const Extent& other) {
   }
   rows += other.rows;
   lines += other.lines;
+  most_lines = std::max(most_lines, other.most_lines);
   baskets += other.baskets;
   bytes += other.bytes;
   fingerprint += other.fingerprint;
@@ -123,7 +122,7 @@ void Pass::add(ByteSpan row) {
   Vector<Segment> segments;
   read_segments(row, segments);
   for (const Segment& segment : segments) {
-    if (size_t{segment.line_count} * least_bytes_per_line > spare_bytes()) throw_row_too_large(row.size());
+    if (size_t{segment.line_count} * decoded_bytes_per_line > spare_bytes()) throw_row_too_large(row.size());
     extent_.add(Extent::of(segment));
     counter_->add_stored(segment, reading_);
   }

@@ -10,10 +10,14 @@ namespace itemsets::passes {
 // Counts have 32 bits, and the weights of so many baskets fit 63.
 inline constexpr uint64_t most_baskets = max_lines;
 
+// A batch that is being counted: its lines, and their share of its keys and names.
+inline constexpr size_t decoded_bytes_per_line = 20;
+
 // What was read, as the headers tell it.
 struct Extent {
   uint64_t rows = 0;
   uint64_t lines = 0;
+  uint64_t most_lines = 0;  // of one segment
   uint64_t baskets = 0;
   uint64_t bytes = 0;
   uint64_t fingerprint = 0;  // the same in any order
@@ -24,8 +28,8 @@ struct Extent {
   Utility turnover = 0;
 
   auto fields(this auto& self) {
-    return std::tie(self.rows, self.lines, self.baskets, self.bytes, self.fingerprint, self.parts,
-                    self.key_kind, self.item_kind, self.decimals, self.turnover);
+    return std::tie(self.rows, self.lines, self.most_lines, self.baskets, self.bytes, self.fingerprint,
+                    self.parts, self.key_kind, self.item_kind, self.decimals, self.turnover);
   }
 
   static Extent of(const Segment& segment);

@@ -80,23 +80,27 @@ size_t Passes::table_bytes() const {
   constexpr size_t copies_here = 3;
   // Packed sums are a few times smaller than their tables.
   constexpr size_t packed_per_table = 2;
-  return memory_ /
-         (copies_here + std::min(extent_.value_or(Extent()).parts, most_parts_at_once) / packed_per_table);
+  const Extent extent = extent_.value_or(Extent());
+  // An answer that has taken nearly all the memory would otherwise crawl to its end.
+  const size_t least = memory_ / 16;
+  const size_t spare = std::max(
+      std::min(memory_, spare_bytes() - std::min(spare_bytes(), extent.most_lines * decoded_bytes_per_line)),
+      least);
+  return spare / (copies_here + std::min(extent.parts, most_parts_at_once) / packed_per_table);
 }
 
 // Stops early once their baskets must have more than so many lines, which is an error.
 Vector<uint64_t> Passes::repeated_keys(bool across_parts, size_t most_lines) {
   const uint64_t baskets = extent_.value_or(Extent()).baskets;
-  const size_t most_bytes = across_parts ? table_bytes() : memory_ / 2;
+  const size_t most_bytes = table_bytes() * (across_parts ? 1 : 2);
   const auto slice_count =
       static_cast<uint32_t>(baskets * bytes_per_key / std::max<size_t>(most_bytes, 1) + 1);
   Vector<uint64_t> repeated;
   for (uint32_t slice = 0; slice < slice_count; ++slice) {
-    const auto keys =
-        run<KeyCounter>({slice, slice_count, baskets / slice_count, across_parts}, Phase::checking_keys);
+    const auto keys = run<KeyCounter>(
+        {slice, slice_count, baskets / slice_count, most_lines + 1, across_parts}, Phase::checking_keys);
     if (!keys->has_compared_all()) return repeated_keys(true, most_lines);
-    const Vector<uint64_t> more = keys->take_repeated();
-    repeated.append_range(more | std::views::take(most_lines + 1));
+    repeated.append_range(keys->take_repeated());
     if (repeated.size() > most_lines) break;
   }
   sort_with_checkpoints(repeated);

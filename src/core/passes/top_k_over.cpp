@@ -6,7 +6,6 @@
 #include "core/passes/best_itemsets.hpp"
 #include "core/passes/forecast.hpp"
 #include "core/passes/over.hpp"
-#include "core/topk/miner.hpp"
 
 namespace itemsets::passes {
 namespace {
@@ -69,7 +68,8 @@ class Search {
   void visit(Branch branch);
   void expand(const Branch& branch, size_t task);
   bool folds_closure(const Branch& branch, const TaskSums& sums);
-  void mine(std::span<const Rank> prefix, GatheredBaskets baskets);
+  // False if memory is too short, which leaves the node to its sums.
+  bool mines(std::span<const Rank> prefix, GatheredBaskets baskets);
 
   Passes& passes_;
   const Census& census_;
@@ -183,7 +183,7 @@ void Search::expand(const Branch& branch, size_t number) {
   const Task& task = counter_->tasks()[number];
   TaskSums& sums = counter_->sums_of(number);
   if (sums.support < goal_.min_support) return;
-  if (sums.gathered) return mine(task.prefix, std::move(*sums.gathered));
+  if (sums.gathered && mines(task.prefix, std::move(*sums.gathered))) return;
   if (goal_.closed && folds_closure(branch, sums)) return;
   offer(task.prefix, sums.utility, sums.support);
 
@@ -224,7 +224,7 @@ bool Search::folds_closure(const Branch& branch, const TaskSums& sums) {
 }
 
 // Items are named by their ids, so that the engine breaks ties as the answer does.
-void Search::mine(std::span<const Rank> prefix, GatheredBaskets baskets) {
+bool Search::mines(std::span<const Rank> prefix, GatheredBaskets baskets) {
   Batch draft;
   draft.starts = starts_from_sizes(baskets.sizes, max_lines);
   require_fitting(!baskets.sizes.empty() && draft.starts.back() == baskets.ranks.size() &&
@@ -241,19 +241,18 @@ void Search::mine(std::span<const Rank> prefix, GatheredBaskets baskets) {
   draft.item_names = std::move(ranking.distinct);
   draft.items = std::move(ranking.rank_of);
   draft.utilities = std::move(baskets.utilities);
-  const Bytes bytes = encode(canonical(std::move(draft)));
 
   Scope scope{Algorithm::engine, scope_.min_size, scope_.max_size, {}, {}};
   for (const Rank rank : prefix) scope.containing.push_back(std::to_string(order_.item_of(rank)));
   Goal goal = goal_;
   goal.min_utility = threshold();
-  Miner miner;
-  miner.load(Value(bytes), std::move(scope));
-  Answer answer = miner.search(goal);
-  for (Itemset& itemset : answer.itemsets) {
-    for (ItemId& item : itemset.items) item = answer.item_names[item].order;
+  std::optional<Answer> answer = mined_if_it_fits(canonical(std::move(draft)), std::move(scope), goal);
+  if (!answer) return false;
+  for (Itemset& itemset : answer->itemsets) {
+    for (ItemId& item : itemset.items) item = answer->item_names[item].order;
     best_.offer(std::move(itemset));
   }
+  return true;
 }
 
 }  // namespace

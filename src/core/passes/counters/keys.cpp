@@ -7,8 +7,9 @@
 namespace itemsets::passes {
 namespace {
 
-// Few enough that a table of them stays in the cache.
-constexpr size_t hashes_per_bin = 16'384;
+// Each bin is checked in a table of its own, which stays in the cache. Many more bins would be slow to fill.
+constexpr size_t least_hashes_per_bin = 512;
+constexpr size_t most_bins = 1024;
 
 // Maps 32 bits of a hash evenly to the numbers below `count`.
 size_t scaled_to(uint32_t bits, size_t count) { return uint64_t{bits} * count >> 32; }
@@ -17,7 +18,7 @@ size_t scaled_to(uint32_t bits, size_t count) { return uint64_t{bits} * count >>
 
 KeyCounter::KeyCounter(Order order) : order_(order) {
   require_fitting(order.slice < order.slice_count && order.expected_count <= max_lines);
-  bins_.resize(order.expected_count / hashes_per_bin + 1);
+  bins_.resize(std::min(order.expected_count / least_hashes_per_bin + 1, most_bins));
 }
 
 void KeyCounter::add_hash(uint64_t hash) {
@@ -42,7 +43,8 @@ Vector<uint64_t> KeyCounter::take_repeated() {
     checkpoint();
     seen.clear();
     for (const uint64_t hash : std::exchange(bin, {}))
-      if (!seen.emplace(hash, true).second) repeated_.push_back(hash);
+      if (!seen.emplace(hash, true).second && repeated_.size() < order_.most_repeated)
+        repeated_.push_back(hash);
   }
   return std::move(repeated_);
 }

@@ -14,11 +14,13 @@ class KeyCounter final : public Counter {
     uint32_t slice = 0;
     uint32_t slice_count = 1;
     uint64_t expected_count = 0;
+    uint64_t most_repeated = 0;  // that it is to find
     // If not, each process looks only among its own keys, which is enough while their ranges lie apart.
     bool sends_hashes = false;
 
     auto fields(this auto& self) {
-      return std::tie(self.slice, self.slice_count, self.expected_count, self.sends_hashes);
+      return std::tie(self.slice, self.slice_count, self.expected_count, self.most_repeated,
+                      self.sends_hashes);
     }
   };
 

@@ -6,56 +6,71 @@
 
 namespace itemsets::passes {
 
+struct PairRow {
+  Rank item = 0;
+  uint64_t basket_lines = 0;  // of the item's baskets
+  // A power of two, or 0 for none. Only so many partners, the best sellers, then have sums of their own. The
+  // rest share buckets by the remainder of their rank, and a bucket's sums bound those of its partners.
+  uint32_t bucket_count = 0;
+  Vector<uint32_t> opened{};  // buckets whose partners have their own sums after all
+
+  auto fields(this auto& self) {
+    return std::tie(self.item, self.basket_lines, self.bucket_count, self.opened);
+  }
+};
+
 class PairRowCounter final : public Counter {
  public:
   static constexpr uint8_t kind = 5;
 
   struct Order {
     ItemList items;  // all that there are
-    Rank first_rank = 0;
-    Vector<uint64_t> basket_lines;  // for each row: those of its item's baskets
+    Vector<PairRow> rows{};
 
-    auto fields(this auto& self) { return std::tie(self.items, self.first_rank, self.basket_lines); }
+    auto fields(this auto& self) { return std::tie(self.items, self.rows); }
+  };
+
+  struct Entry {
+    uint64_t weight = 0;
+    Utility utility = 0;
+    Count support = 0;
+    Rank partner = 0;  // for a bucket, its number plus that of the items
+
+    auto fields(this auto& self) { return std::tie(self.weight, self.utility, self.support, self.partner); }
+    PairSums sums() const { return {weight, utility, support}; }
   };
 
   explicit PairRowCounter(Order order);
 
-  static size_t bytes_for(uint64_t basket_lines, size_t item_count) {
-    return sizeof(Row) + std::min(basket_lines, item_count) * sizeof(Entry);
-  }
+  static size_t bytes_for(const PairRow& row, size_t item_count);
 
   void add(const Batch& batch) override;
   void save_order(Writer& out) const override { put(out, order_); }
   void save(Writer& out) override;
   void merge(Reader& saved) override;
 
-  // Calls visit(partner, sums) once for each other item in the row's baskets, and frees the row.
-  template <class Visit>
-  void take_row(size_t row, const Visit& visit) {
-    for (const Entry& entry : take_entries(row))
-      visit(entry.partner, PairSums{entry.weight, entry.utility, entry.support});
-  }
+  const Vector<PairRow>& rows() const { return order_.rows; }
+  // Each partner or bucket once, in no order. Frees the row.
+  Vector<Entry> take_entries(size_t row);
 
  private:
-  struct Entry {
-    uint64_t weight = 0;
-    Utility utility = 0;
-    Count support = 0;
-    Rank partner = 0;
-
-    auto fields(this auto& self) { return std::tie(self.weight, self.utility, self.support, self.partner); }
+  struct Table {
+    // The best sellers, the buckets, and the partners of the opened ones; or if that is more, one for each
+    // line.
+    Vector<Entry> entries;
+    Vector<uint32_t> first_entries;  // by bucket, if any is opened; 0 for one that is not
+    bool is_by_line;
   };
-  // An entry for each rank, or else one for each line, whichever is fewer.
-  using Row = Vector<Entry>;
 
-  bool is_by_rank(size_t row) const { return order_.basket_lines[row] >= order_.items.ranks.size(); }
-  void add_entry(size_t row, const Entry& entry);
-  // Ascending, each partner once.
-  Row take_entries(size_t row);
+  static size_t width_of(const PairRow& row, size_t item_count);
+  void add_entry(size_t row, Entry entry);
 
   Order order_;
+  Rank item_count_;
   Dictionary dictionary_;
-  Vector<Row> rows_;
+  Vector<uint32_t> row_of_;  // by rank
+  Vector<Table> tables_;
+  Vector<uint32_t> places_;  // by rank; all zero between rows
 };
 
 }  // namespace itemsets::passes

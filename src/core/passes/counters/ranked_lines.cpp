@@ -60,28 +60,24 @@ RankedLines::RankedLines(const ItemList& list)
   for (const Vector<Rank>& bundle : list.bundles) bundles_.add(bundle);
 }
 
-bool RankedLines::load(const Batch& batch) {
-  const std::optional<Vector<Rank>> ranks_by_item = list_.ranks_in(batch, dictionary_);
-  if (!ranks_by_item) return false;
-  const Rank* rank_of = ranks_by_item->data();
+void RankedLines::load(const Batch& batch, BasketStarts block, const Rank* rank_of) {
   const Utility unit = powers_of_ten[list_.decimals - batch.decimals];
-  // The lines that are kept before each line. A loop for each short basket would mostly mispredict its end.
-  Vector<uint32_t> kept_before(batch.line_count() + 1);
-  uint32_t* __restrict before = kept_before.data();
-  Rank* __restrict ranks = make_room(ranks_, batch.line_count());
-  Utility* __restrict utilities = make_room(utilities_, batch.line_count());
+  const size_t first = block.front();
+  const size_t count = block.back() - first;
+  uint32_t* __restrict before = make_room(kept_before_, count + 1);
+  Rank* __restrict ranks = make_room(ranks_, count);
+  Utility* __restrict utilities = make_room(utilities_, count);
   uint32_t kept = 0;
-  for_each_step(batch.line_count(), [&](size_t line) {
+  for (size_t line = 0; line < count; ++line) {
     before[line] = kept;
-    ranks[kept] = rank_of[batch.items[line]];
-    utilities[kept] = batch.utilities[line] * unit;
+    ranks[kept] = rank_of[batch.items[first + line]];
+    utilities[kept] = batch.utilities[first + line] * unit;
     kept += ranks[kept] != no_rank ? 1 : 0;
-  });
-  before[batch.line_count()] = kept;
-  std::ranges::transform(batch.starts, make_room(starts_, batch.starts.size()),
-                         [&](uint32_t start) { return before[start]; });
+  }
+  before[count] = kept;
+  std::ranges::transform(block, make_room(starts_, block.size()),
+                         [&](uint32_t start) { return before[start - first]; });
   sort_lines(starts_, ranks, utilities);
-  return true;
 }
 
 void RankedLines::spend(const RankedBasket& basket) {

@@ -1,6 +1,7 @@
 // A batch's lines as the passes after the census see them: those of the order's items, by rank.
 #pragma once
 
+#include "core/baskets/blocks.hpp"
 #include "core/bundles/basket_shares.hpp"
 #include "core/constraints/search_order.hpp"
 #include "core/passes/counter.hpp"
@@ -102,22 +103,25 @@ class RankedLines {
   // Calls visit(basket) for each that has a listed item.
   template <class Visit>
   void for_each_basket(const Batch& batch, const Visit& visit) {
-    if (!load(batch)) return;
-    for (size_t basket = 0; basket < batch.basket_count(); ++basket) {
-      checkpoint();
-      const uint32_t first = starts_[basket];
-      if (first == starts_[basket + 1]) continue;
-      const RankedBasket ranked{{&ranks_[first], starts_[basket + 1] - first},
-                                &utilities_[first],
-                                spent_.data(),
-                                batch.starts[basket + 1] - batch.starts[basket]};
-      if (!bundle_sums_.empty()) spend(ranked);
-      visit(ranked);
-    }
+    const std::optional<Vector<Rank>> rank_of = list_.ranks_in(batch, dictionary_);
+    if (!rank_of) return;
+    for_each_block(batch.starts, [&](BasketStarts block) {
+      load(batch, block, rank_of->data());
+      for (size_t basket = 0; basket + 1 < block.size(); ++basket) {
+        const uint32_t first = starts_[basket];
+        if (first == starts_[basket + 1]) continue;
+        const RankedBasket ranked{{&ranks_[first], starts_[basket + 1] - first},
+                                  &utilities_[first],
+                                  spent_.data(),
+                                  block[basket + 1] - block[basket]};
+        if (!bundle_sums_.empty()) spend(ranked);
+        visit(ranked);
+      }
+    });
   }
 
  private:
-  bool load(const Batch& batch);
+  void load(const Batch& batch, BasketStarts block, const Rank* rank_of);
   void spend(const RankedBasket& basket);
 
   const ItemList& list_;
@@ -126,6 +130,8 @@ class RankedLines {
   ItemsetTrie bundles_;
   Vector<BundleSums> bundle_sums_;
 
+  // Of one block.
+  Vector<uint32_t> kept_before_;  // by line; a loop for each short basket would mostly mispredict its end
   Vector<uint32_t> starts_;
   Vector<Rank> ranks_;
   Vector<Utility> utilities_;
