@@ -4,7 +4,7 @@ source test/support/tea_shop.sh
 
 lines=$(rounds 240000 4000000)
 limit=$(rounds 4 48)
-views="views => '{top_k,top_k_items,bundles,partners,stats,events,movers}', max_size => 3, keep_history => 1"
+views="views => '{top_k,top_k_items,bundles,partners,stats,events}', max_size => 3, keep_history => 1"
 
 # The lines come in no order, half of them on the last day. Every thousandth basket began the day before.
 fill() {
@@ -47,14 +47,22 @@ case_first_load_and_changes() {
   small expect "$(sql -c 'SELECT count(DISTINCT receipt), sum(pence) FROM sales')|f|t" \
     'SELECT basket_count, utility, exact, mean_error IS NULL FROM best_stats'
   expect t "SELECT bool_and(NOT exact AND e.support = m.support AND e.utility = m.utility)
-                  FROM best_events e, (SELECT itemsets.collect(receipt, sku, pence) b FROM sales) s, itemsets.measure(b, e.itemset) m"
-  small refused 53400 'TABLE best_movers'
+                  FROM best_events e, (SELECT itemsets.collect(receipt, sku, pence) b FROM sales) s, itemsets.measure(b, string_to_array(e.label, ' + ')) m"
 
   run "$(sale 5 6)" 'UPDATE sales SET pence = pence + 5000 WHERE receipt % 500 = 9' 'DELETE FROM sales WHERE receipt = 18'
   expect_exact_views
   small refresh best
   small expect t "SELECT itemsets.verify('best')"
   same_rows 'rank, utility, support, lift' top_k 'top_k(b, 10, 2, 3)'
+}
+
+case_movers_hold_up_no_other_view() {
+  fill
+  run "SELECT itemsets.create_stream('best', 'sales', 'receipt', 'sku', 'pence', 'day', window_size => 5,
+                                     refresh => 'manual', views => '{top_k,movers}', keep_history => 1)"
+  small refresh best
+  expect 10 'SELECT count(*) FROM best_top_k'
+  refused 53400 'TABLE best_movers'
 }
 
 case_the_worker() {
@@ -87,7 +95,7 @@ case_progress_and_cancel() {
   follow best "refresh => 'manual', views => '{top_k}', keep_history => 1"
   as postgres attempt 'BEGIN' 'LOCK itemsets.stream_store IN SHARE MODE' 'SELECT pg_sleep(61)' >/dev/null &
   as postgres await "SELECT count(*) = 1 FROM pg_stat_activity WHERE query = 'SELECT pg_sleep(61)'"
-  with_setting "itemsets.max_memory=$((limit / 2))MB" attempt "SELECT itemsets.refresh('best')" 'SELECT pg_sleep(60)' >&2 &
+  with_setting "itemsets.max_memory=$((limit / 4))MB" attempt "SELECT itemsets.refresh('best')" 'SELECT pg_sleep(60)' >/dev/null &
   as postgres await "SELECT bool_or(pg_cancel_backend(pid)) FROM itemsets.progress, pg_ls_tmpdir() WHERE phase = 'storing'"
   await "SELECT count(*) = 1 FROM pg_stat_activity WHERE query = 'SELECT pg_sleep(60)'"
   expect_no_temporary_file
