@@ -72,11 +72,12 @@ build/src/core/%.batch.o: build/src/core/%.batch.cpp
 build/src/%.batch.o: build/src/%.batch.cpp build/server/version
 	$(COMPILE) $(SERVER_FLAGS) $(BATCH_FLAGS)
 
+LIST_FILES = printf '\#include "%s"\n' $(filter-out $(KERNELS),$(sort $(wildcard $*/*.cpp)))
+
 # Changes only with the list of files.
 .PRECIOUS: build/%.batch.cpp
 build/%.batch.cpp: FORCE
-	@mkdir -p $(@D) && printf '#include "%s"\n' $(filter-out $(KERNELS),$(sort $(wildcard $*/*.cpp))) > $@.new
-	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+	@mkdir -p $(@D) && $(LIST_FILES) | cmp -s - $@ || $(LIST_FILES) > $@
 
 # Changes only with PG_CONFIG. conda-forge's headers ask for xlocale.h, which glibc has dropped.
 build/server/version: FORCE

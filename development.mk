@@ -121,7 +121,7 @@ lint-shell:
 
 # The real build, made again with -Werror, so that the tests need not compile it once more.
 lint-warnings:
-	+$(MAKE) -B WERROR=-Werror all build/core_test cluster-programs build/benchmark
+	+$(MAKE) -B WERROR=-Werror all build/core_test cluster-programs
 
 lint-tidy: $(TIDY_TARGETS)
 

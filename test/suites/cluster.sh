@@ -6,5 +6,8 @@ source test/support/harness.sh
 build all cluster-programs
 for script in test/cluster/*.sh; do
   [[ -x $script ]] || continue
-  run_test "$(basename "$script" .sh)" scripts/with-postgres "$script"
+  # They spend much of their time waiting.
+  while (($(jobs -rp | wc -l) > $(nproc))); do wait -n; done
+  run_test "$(basename "$script" .sh)" scripts/with-postgres "$script" &
 done
+wait

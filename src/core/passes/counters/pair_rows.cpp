@@ -1,5 +1,7 @@
 #include "core/passes/counters/pair_rows.hpp"
 
+#include "core/baskets/lists.hpp"
+
 namespace itemsets::passes {
 namespace {
 
@@ -67,23 +69,36 @@ inline void PairRowCounter::add_entry(size_t row, Entry entry) {
   add_sums(table.entries[place], entry);
 }
 
+void PairRowCounter::add_basket(size_t row, const Batch& batch, Count basket, std::span<const Rank> rank_of) {
+  checkpoint();
+  const std::span<const ItemId> items = batch.items_of(basket);
+  const Utility* utilities = &batch.utilities[batch.starts[basket]];
+  const size_t own =
+      std::ranges::find(items, order_.rows[row].item, [&](ItemId item) { return rank_of[item]; }) -
+      items.begin();
+  const Utility unit = powers_of_ten[order_.items.decimals - batch.decimals];
+  const uint64_t weight = PairScores::weight_of(items.size());
+  for (size_t line = 0; line < items.size(); ++line)
+    if (line != own)
+      add_entry(row, {weight, (utilities[own] + utilities[line]) * unit, 1, rank_of[items[line]]});
+}
+
 // The lines need no sorting here, which in a pass for a few rows would be most of the work.
 void PairRowCounter::add(const Batch& batch) {
   const std::optional<Vector<Rank>> rank_of = order_.items.ranks_in(batch, dictionary_);
   if (!rank_of || std::ranges::contains(*rank_of, no_rank)) return;
-  const Utility unit = powers_of_ten[order_.items.decimals - batch.decimals];
-  size_t basket = 0;
-  for_each_step(batch.line_count(), [&](size_t own) {
-    const uint32_t row = row_of_[(*rank_of)[batch.items[own]]];
-    if (row == no_row) return;
-    checkpoint();
-    while (batch.starts[basket + 1] <= own) ++basket;
-    const uint64_t weight = PairScores::weight_of(batch.items_of(basket).size());
-    for (size_t line = batch.starts[basket]; line < batch.starts[basket + 1]; ++line)
-      if (line != own)
-        add_entry(row, {weight, (batch.utilities[own] + batch.utilities[line]) * unit, 1,
-                        (*rank_of)[batch.items[line]]});
+  // One row after another, so that its sums stay in the cache.
+  const Lists baskets = grouped(tables_.size(), [&](const auto& add) {
+    size_t basket = 0;
+    for_each_step(batch.line_count(), [&](size_t line) {
+      const uint32_t row = row_of_[(*rank_of)[batch.items[line]]];
+      if (row == no_row) return;
+      while (batch.starts[basket + 1] <= line) ++basket;
+      add(row, basket);
+    });
   });
+  for (size_t row = 0; row < tables_.size(); ++row)
+    for (const Count holder : baskets[row]) add_basket(row, batch, holder, *rank_of);
 }
 
 Vector<PairRowCounter::Entry> PairRowCounter::take_entries(size_t row) {

@@ -63,6 +63,7 @@ class PairRowCounter final : public Counter {
   };
 
   static size_t width_of(const PairRow& row, size_t item_count);
+  void add_basket(size_t row, const Batch& batch, Count basket, std::span<const Rank> rank_of);
   void add_entry(size_t row, Entry entry);
 
   Order order_;
