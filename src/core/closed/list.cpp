@@ -169,8 +169,11 @@ Vector<Itemset> list_by_lowering_floor(const Table& baskets, const Listing& list
   // If each search takes this many times as long as the last, neither those before the final one nor the step
   // past the true floor cost much.
   constexpr double wanted_growth = 3;
-  // The growth quickens as the floor falls, so a long step is not safe however flat it has been.
-  constexpr double longest_step = 1.5;
+  // The growth quickens as the floor falls, so a long step is not safe however flat it has been. It can be a
+  // power of the step as high as the itemsets are long, so shorter ones than these allow longer steps.
+  constexpr double safe_step = 1.5;
+  constexpr double long_size = 24;
+  const double longest_step = std::pow(safe_step, std::max(long_size / listing.min_size, 1.0));
 
   Vector<Count> supports = supports_of(baskets, listing.min_size);
   if (supports.size() < listing.min_size) return {};
