@@ -41,6 +41,7 @@ constexpr std::array kSections{
     Section{"rule-speed", "answers", time_rules_and_partners},
     Section{"functions", "answers", time_every_function},
     Section{"counting", "closed", count_closed_itemsets},
+    Section{"long-baskets", "closed", time_hard_closed_questions},
     Section{"estimates", "closed", estimate_closed_itemsets},
     Section{"maintenance", "closed", slide_support_stats},
     Section{"compression", "closed", compress_values},

@@ -8,6 +8,7 @@
 #include "bench/support/peers.hpp"
 #include "bench/support/process.hpp"
 #include "bench/support/report.hpp"
+#include "bench/support/sales.hpp"
 #include "bench/support/timing.hpp"
 #include "bench/support/workloads.hpp"
 
@@ -103,6 +104,26 @@ void count_closed_itemsets() {
                figure(two.peak_megabytes)});
   }
   table.publish("A peer's time is its whole process, on one thread. Ours is the whole query.");
+}
+
+void time_hard_closed_questions() {
+  Table table("closed_hard", "Closed itemsets among long baskets, on one thread",
+              {"question", "s", "peak MB"});
+  const auto add = [&](const char* question, const std::string& rows, const char* count) {
+    const Measurement ours = measure(std::format("SELECT count(*) FROM ({}) answer", rows), kOneThread);
+    require_same(ours.answer, count, question);
+    table.add({question, at_most(2, ours.seconds), figure(ours.peak_megabytes)});
+  };
+  load({kYear.data_set});
+  add("closed, k = 100 and min_size 30, on the year of Online Retail",
+      call("closed", store_value(kYear.lines()), "100, min_size => 30"), "100");
+  const std::string nearly_full = std::format(
+      "SELECT * FROM generate_series(1, {0}) basket, generate_series(1, {0}) item "
+      "WHERE hashint4(basket * {0} + item) % 50 <> 0",
+      full_or_trial(400, 40));
+  add("support_stats, on 400 baskets that each hold 98% of 400 items",
+      call("support_stats", store_value(nearly_full, "basket, item")), "1");
+  table.publish("From a stored value.");
 }
 
 void estimate_closed_itemsets() {

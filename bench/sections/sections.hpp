@@ -29,6 +29,7 @@ void time_rules_and_partners();
 void time_every_function();
 
 void count_closed_itemsets();
+void time_hard_closed_questions();
 void estimate_closed_itemsets();
 
 void compress_values();
