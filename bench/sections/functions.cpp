@@ -4,6 +4,7 @@
 
 #include "bench/sections/sections.hpp"
 #include "bench/support/database.hpp"
+#include "bench/support/peers.hpp"
 #include "bench/support/process.hpp"
 #include "bench/support/report.hpp"
 #include "bench/support/sales.hpp"
@@ -39,6 +40,7 @@ void store_values() {
   store("compressed", "SELECT itemsets.compress(baskets) FROM value");
   store("value_text", "SELECT baskets::text FROM value");
   store("value_bytes", "SELECT itemsets.baskets_send(baskets) AS bytes FROM value");
+  store("value_spmf", "SELECT string_agg(line, E'\\n') FROM itemsets.to_spmf((TABLE value)) line");
   store("pair", "SELECT items FROM itemsets.frequent((TABLE value), 1, 2, 2)");
 }
 
@@ -84,6 +86,10 @@ std::vector<Job> value_jobs() {
           {"compress", size_of("itemsets.compress((TABLE value))")},
           {"compress, with given links", size_of("itemsets.compress((TABLE value), (TABLE last_batch))")},
           {"item_list", "SELECT count(*) FROM itemsets.item_list((TABLE compressed))"},
+          {"to_spmf", "SELECT count(*) FROM itemsets.to_spmf((TABLE value)) line WHERE line NOT LIKE '@%'",
+           std::format("SELECT count(line) FROM (SELECT {} AS line FROM sales GROUP BY basket) lines",
+                       kSpmfBasket)},
+          {"from_spmf", size_of("itemsets.from_spmf((TABLE value_spmf))")},
           {"text output", "SELECT octet_length(baskets::text) > 0 FROM value",
            "SELECT octet_length(encode(bytes, 'base64')) > 0 FROM value_bytes"},
           {"text input", "SELECT baskets::itemsets.baskets IS NULL FROM value_text",
