@@ -2,6 +2,7 @@
 #include "pg/aggregate_state.hpp"
 #include "pg/call_site.hpp"
 #include "pg/rows.hpp"
+#include "pg/slow_search.hpp"
 #include "pg/top_k.hpp"
 
 extern "C" {
@@ -118,6 +119,7 @@ SQL_FUNCTION(itemsets_top_k_final) {
     Miner& miner = site.kept.miner;
     Bytes storage;
     miner.load(state->value(storage), scope_of(request));
+    const SlowSearchNotice notice;
     return itemset_array(miner.search(goal_of(request)), *site.itemset_type);
   });
 }

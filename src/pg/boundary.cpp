@@ -2,6 +2,7 @@
 // The core's headers come before PostgreSQL's.
 #include "pg/boundary.hpp"
 #include "pg/settings.hpp"
+#include "pg/slow_search.hpp"
 
 namespace itemsets::pg {
 namespace {
@@ -91,7 +92,12 @@ void detail::call_backend(void (*function)(const void*), const void* argument) {
 
 void connect_interrupts() {
   host.interrupt_pending = &InterruptPending;
-  host.service_interrupt = [] { call([] { CHECK_FOR_INTERRUPTS(); }); };
+  host.service_interrupt = [] {
+    call([] {
+      CHECK_FOR_INTERRUPTS();
+      SlowSearchNotice::send_if_due();
+    });
+  };
 }
 
 }  // namespace itemsets::pg

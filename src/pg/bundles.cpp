@@ -3,6 +3,7 @@
 #include "pg/constraint_arguments.hpp"
 #include "pg/near_misses.hpp"
 #include "pg/rows.hpp"
+#include "pg/slow_search.hpp"
 #include "pg/top_k_arguments.hpp"
 
 namespace itemsets::pg {
@@ -48,6 +49,7 @@ Datum with_bundles_request(FunctionCallInfo fcinfo, const auto& answer) {
 }
 
 void add_bundles_of(FunctionCallInfo fcinfo, Batch batch, const BundlesRequest& request) {
+  const SlowSearchNotice notice;
   warn_of_near_misses(fcinfo, {&batch.item_names});
   add_bundle_rows(fcinfo, find_bundles(std::move(batch), request));
 }

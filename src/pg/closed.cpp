@@ -3,6 +3,7 @@
 #include "pg/call_site.hpp"
 #include "pg/datums.hpp"
 #include "pg/rows.hpp"
+#include "pg/slow_search.hpp"
 #include "pg/support_stats.hpp"
 #include "pg/top_k_arguments.hpp"
 
@@ -41,7 +42,10 @@ SQL_FUNCTION(itemsets_closed) {
                                 sizes.min, sizes.max};
   if (PG_ARGISNULL(baskets_arg)) PG_RETURN_VOID();
   const ByteSpan bytes = bytes_of(PG_GETARG_DATUM(baskets_arg));
-  guard([&] { add_itemset_rows(fcinfo, closed_answer_of(bytes, listing)); });
+  guard([&] {
+    const SlowSearchNotice notice;
+    add_itemset_rows(fcinfo, closed_answer_of(bytes, listing));
+  });
   PG_RETURN_VOID();
 }
 

@@ -3,6 +3,7 @@
 #include "pg/constraint_arguments.hpp"
 #include "pg/near_misses.hpp"
 #include "pg/rows.hpp"
+#include "pg/slow_search.hpp"
 #include "pg/top_k_arguments.hpp"
 
 extern "C" {
@@ -51,6 +52,7 @@ SQL_FUNCTION(itemsets_compare) {
     Batch before = batch_argument(fcinfo, before_arg);
     Batch after = batch_argument(fcinfo, after_arg);
     warn_of_near_misses(fcinfo, {&before.item_names, &after.item_names});
+    const SlowSearchNotice notice;
     const Comparison comparison = compare(std::move(before), std::move(after), request);
     const ItemTexts texts(comparison.item_names);
     const auto add_direction = [&](const char* direction, std::span<const Mover> movers) {

@@ -3,6 +3,7 @@
 #include "pg/constraint_arguments.hpp"
 #include "pg/exact_minimums.hpp"
 #include "pg/rows.hpp"
+#include "pg/slow_search.hpp"
 #include "pg/top_k_arguments.hpp"
 
 namespace itemsets::pg {
@@ -37,6 +38,7 @@ SQL_FUNCTION(itemsets_frequent) {
     const Batch batch = decode_for_call(fcinfo, value, request.constraints.excluding);
     request.min_support = std::max<uint64_t>(
         request.min_support, minimum_in_units(fcinfo, min_support_share_arg, batch.basket_count()));
+    const SlowSearchNotice notice;
     add_frequent_rows(fcinfo, batch, find_frequent(batch, request).itemsets);
   });
   PG_RETURN_VOID();

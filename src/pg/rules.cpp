@@ -3,6 +3,7 @@
 #include "pg/constraint_arguments.hpp"
 #include "pg/exact_minimums.hpp"
 #include "pg/rows.hpp"
+#include "pg/slow_search.hpp"
 #include "pg/top_k_arguments.hpp"
 
 namespace itemsets::pg {
@@ -59,6 +60,7 @@ SQL_FUNCTION(itemsets_rules) {
   check_share(fcinfo, min_support_share_arg, "min_support_share");
   check_share(fcinfo, min_confidence_arg, "min_confidence");
   guard_limited([&] {
+    const SlowSearchNotice notice;
     RulesRequest request{.antecedent_any = choice_argument(fcinfo, antecedent_any_arg, "antecedent_any"),
                          .consequent_any = choice_argument(fcinfo, consequent_any_arg, "consequent_any"),
                          .rank_by = static_cast<RuleRanking>(rank_by_argument(

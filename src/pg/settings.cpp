@@ -28,6 +28,7 @@ constexpr int no_ceiling = 0;
 constexpr Settings defaults{.max_memory_kb = 1024 * 1024,
                             .max_threads = 2,
                             .exact_closed_limit = default_exact_closed_limit,
+                            .notice_after_ms = 3000,
                             .algorithm = static_cast<int>(Algorithm::engine)};
 
 const config_enum_entry algorithms[] = {{"auto", static_cast<int>(Algorithm::engine), false},
@@ -77,6 +78,9 @@ void define_settings() {
                           "Sets the number of closed itemsets past which support statistics are estimated.",
                           nullptr, &settings.exact_closed_limit, defaults.exact_closed_limit, 1, INT_MAX,
                           PGC_USERSET, any_time, nullptr, nullptr, nullptr);
+  DefineCustomIntVariable("itemsets.notice_after", "Sets how long a search runs before it sends a notice.",
+                          "0 means never.", &settings.notice_after_ms, defaults.notice_after_ms, 0, INT_MAX,
+                          PGC_USERSET, GUC_UNIT_MS | any_time, nullptr, nullptr, nullptr);
   DefineCustomEnumVariable("itemsets.algorithm", "Selects the top-k search; all give the same rows.", nullptr,
                            &settings.algorithm, defaults.algorithm, algorithms, PGC_USERSET,
                            GUC_NOT_IN_SAMPLE | any_time, nullptr, nullptr, nullptr);

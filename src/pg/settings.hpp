@@ -9,6 +9,7 @@ struct Settings {
   int max_memory_kb;
   int max_threads;
   int exact_closed_limit;
+  int notice_after_ms;
   int algorithm;  // an itemsets::Algorithm
 };
 extern Settings settings;

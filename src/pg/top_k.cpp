@@ -5,6 +5,7 @@
 #include "pg/exact_minimums.hpp"
 #include "pg/near_misses.hpp"
 #include "pg/rows.hpp"
+#include "pg/slow_search.hpp"
 #include "pg/top_k.hpp"
 #include "pg/top_k_arguments.hpp"
 
@@ -52,6 +53,7 @@ void add_mined_rows(FunctionCallInfo fcinfo, const ShortRequest& request, const 
   const KeptThreads threads;
   miner.load(value, scope_arguments(fcinfo, request));
   warn_of_near_misses(fcinfo, value);
+  const SlowSearchNotice notice;
   add_itemset_rows(fcinfo,
                    miner.search(goal_arguments(fcinfo, request, value.decimals(), miner.basket_count())));
 }

@@ -25,3 +25,13 @@ await "SELECT pg_read_file('$(server_log main)') LIKE '%Grand total%'"
 expect t "SELECT pg_terminate_backend(pid, 60000) $searching AND state = 'active'"
 if wait "$searcher"; then fail "the search was not terminated"; fi
 expect "$before" "$checkpointer"
+
+# A slow search says once what would help, and goes on; a quick one leaves no timer behind.
+count_notices() {
+  PGOPTIONS='' psql -XqAt -c "SET itemsets.notice_after = $1" -c 'SET statement_timeout = 300' -c "$2" 2>&1 |
+    grep -cE '^HINT: .*max_size.*min_support|^ERROR: .*timeout' || true
+}
+[[ $(count_notices 20 "$search") == 2 ]] || fail "a slow search did not send one notice"
+[[ $(count_notices 0 "$search") == 1 ]] || fail "the notice cannot be turned off"
+[[ $(count_notices 100 "SELECT itemsets.top_k(itemsets.collect(1, 1)); SELECT pg_sleep(0.15)") == 0 ]] ||
+  fail "a quick search sent a notice"
