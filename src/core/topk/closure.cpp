@@ -19,9 +19,9 @@ bool is_closed(const Window& window, std::span<const Rank> itemset, Rank first_u
       const std::span before(ranks + occurrence.first_line, ranks + occurrence.line + 1);
       // The rarest items rule out most baskets, and sooner than a walk through a long one does.
       const auto is_there = [&](Rank rank) { return std::ranges::binary_search(before, rank); };
-      if (!std::all_of(wanted.rbegin(), wanted.rbegin() + std::min<ptrdiff_t>(std::ssize(wanted), 16),
-                       is_there) ||
-          (wanted.size() > 16 && !std::ranges::includes(before, wanted)))
+      constexpr ptrdiff_t rarest = 16;
+      if (!std::all_of(wanted.rbegin(), wanted.rbegin() + std::min(std::ssize(wanted), rarest), is_there) ||
+          (std::ssize(wanted) > rarest && !std::ranges::includes(before, wanted)))
         continue;
       const std::span basket(ranks + occurrence.first_line, ranks + batch_of(run).end_of_basket(occurrence));
       if (std::exchange(first, false)) {

@@ -8,8 +8,12 @@
 namespace itemsets {
 namespace {
 
-// Up to this k, the scores are kept in order.
+// Up to this k, keeping the scores in order costs less than selecting among them.
 constexpr uint64_t small_k = 32;
+// Past it, the k-th is selected once k has grown by one part in so many, which costs a few steps a score.
+constexpr uint64_t parts_of_k_to_select = 8;
+// One large family may displace all k scores, so new ones wait until they are one part in so many of k.
+constexpr uint64_t parts_of_k_to_count = 64;
 
 // Calls take(member) in result order until it returns false. The tree starts with the best members, and
 // loses_tie(one, other) orders those of equal score.
@@ -41,6 +45,7 @@ void list_members(MemberTree& tree, Vector<Leaderboard::Waiting>& frontier, cons
 
 Leaderboard::Leaderboard(const Window& window, const Goal& goal)
     : window_(window), goal_(goal), threshold_(goal.k == 0 ? turnover_limit : goal.min_utility) {
+  // A larger k may be far more than there are itemsets.
   constexpr uint64_t usual_k = 1024;
   scores_.reserve(2 * std::min(goal.k, usual_k));
   entries_.reserve(2 * std::min(goal.k, usual_k));
@@ -108,7 +113,7 @@ bool Leaderboard::count(Score score) {
   if (goal_.k <= small_k)
     for (auto own = scores_.end() - 1; own != scores_.begin() && score < own[-1]; --own)
       std::swap(own[0], own[-1]);
-  const uint64_t spare = kth_ && goal_.k > small_k ? std::max(goal_.k / 8, small_k) : 0;
+  const uint64_t spare = kth_ && goal_.k > small_k ? std::max(goal_.k / parts_of_k_to_select, small_k) : 0;
   if (scores_.size() >= goal_.k + spare) find_kth_score();
   return true;
 }
@@ -142,10 +147,9 @@ void Leaderboard::offer(Family family) {
   const auto lock = locked();
   if (is_cut_off(best)) return;
   entries_.push_back({std::move(family), best});
-  // One large family may displace all k scores, so with a large k they are counted many at a time.
-  if (kth_ && (entries_.size() - counted_) * 64 < goal_.k) return;
+  if (kth_ && (entries_.size() - counted_) * parts_of_k_to_count < goal_.k) return;
   count_new_entries();
-  if (entries_.size() > 2 * entries_after_sweep_ + 32) drop_cut_off_entries();
+  if (entries_.size() > 2 * entries_after_sweep_ + small_k) drop_cut_off_entries();
 }
 
 Vector<Itemset> Leaderboard::best_members() const {

@@ -92,10 +92,14 @@ void DenseTable::fill(const SparseTable& table, Scratch& scratch) {
 // Each thread takes every basket of some rows.
 template <int sign>
 void DenseTable::add_baskets(BatchSpan batches, size_t width, const uint32_t* numbers, uint32_t first_new) {
+  // Neighbouring rows go to one thread, so that threads seldom write to the same cache line.
   constexpr size_t rows_in_turn = 64;
+  // With fewer turns the shares are uneven, and each thread also reads past all the others' baskets.
+  constexpr size_t least_turns = 16;
+  constexpr size_t least_lines = 4 * steps_worth_a_thread;
   const size_t lines = line_count_of(batches);
   const size_t shares =
-      rows_.size() > 16 * rows_in_turn && lines > 200'000 ? std::bit_floor(free_workers()) : 1;
+      rows_.size() > least_turns * rows_in_turn && lines > least_lines ? std::bit_floor(free_workers()) : 1;
   const uint64_t mask = first_bits(width);
   const auto add_share = [&](unsigned /*worker*/, size_t share) {
     const uint32_t* next = numbers;
@@ -177,6 +181,7 @@ void DenseTable::arrange(const Layout& layout, uint32_t room, Vector<Utility>& c
     });
   };
   child_bounds.assign(columns.size(), 0);
+  // Tens of microseconds of work, against the one that it takes to hand out.
   constexpr size_t part_rows = 1024;
   if (rows_.size() < 2 * part_rows || free_workers() == 1)
     return arrange_rows(0, rows_.size(), child_bounds.data());

@@ -38,7 +38,24 @@ void drop_outranked_rarities(const Task& task, Vector<uint32_t>& lists) {
   lists.erase(kept, lists.end());
 }
 
+// A dense row holds every column, so it beats a list of lines only while one cell in so many is filled.
 constexpr uint64_t sparsest = 8;
+// Up to so many leading items, baskets merge into few rows whatever the threshold.
+constexpr Rank narrow_table_columns = 24;
+// So few baskets are searched in less time than a head start takes.
+constexpr Count few_baskets = 64;
+
+// How far the k-th utility is taken to fall in a slide, as a share of itself. Too low a guess costs a little,
+// and too high a guess a second search, so each errs on the low side.
+constexpr double fall_per_changed_share = 0.2;
+constexpr double least_fall = 1.0 / 32;
+constexpr double fall_per_last_fall = 1.5;  // large slides show trends
+constexpr double fall_of_second_guess = 0.15;
+
+// Trees may take about as much memory as the window does, but never what the search itself needs.
+constexpr size_t tree_bytes_per_line = 32;
+constexpr size_t tree_bytes_of_any_window = 1 << 20;
+constexpr size_t free_bytes_per_tree_byte = 8;
 
 // The leading items are searched together while they are common enough that baskets cut down to them merge.
 Rank count_leading_items(const Task& task) {
@@ -101,14 +118,14 @@ void Engine::follow(const Window& window, const Window::Change& change, bool sam
   if (change.share > 0) changed_share_ = change.share;
   if (!same_sizes) last_threshold_ = 0;
   if (change.reordered || !same_sizes) {
-    ceilings_.clear();
+    bounds_.clear();
     forget_small_slides();
     return;
   }
   if (change.departed.empty() && change.arrived.empty()) return;
   if (!change.is_small()) forget_small_slides();
   slides_are_small_ = change.is_small();
-  ceilings_.follow(window, change, last_threshold_, team_);
+  bounds_.follow(window, change, last_threshold_, team_);
 
   if (leading_table_ && leading_table_->dense().row_count() > window.basket_count()) leading_table_.reset();
   if (!leading_table_) return;
@@ -119,11 +136,12 @@ void Engine::follow(const Window& window, const Window::Change& change, bool sam
 
 std::array<Utility, 3> Engine::guesses() const {
   if (changed_share_ >= 1) return {};
-  const double fall = std::max({changed_share_ / 5, 1.0 / 32, slides_are_small_ ? 0 : 1.5 * last_fall_});
+  const double fall = std::max({fall_per_changed_share * changed_share_, least_fall,
+                                slides_are_small_ ? 0 : fall_per_last_fall * last_fall_});
   const auto after = [&](double share) {
     return static_cast<Utility>(static_cast<double>(last_threshold_) * (1 - share));
   };
-  return {after(fall), slides_are_small_ ? after(fall + 0.15) : 0, 0};
+  return {after(fall), slides_are_small_ ? after(fall + fall_of_second_guess) : 0, 0};
 }
 
 void Engine::remember_threshold(Utility threshold) {
@@ -134,7 +152,7 @@ void Engine::remember_threshold(Utility threshold) {
 void Engine::forget_small_slides() {
   if (!std::exchange(slides_are_small_, false)) return;
   leading_table_.reset();
-  ceilings_.drop_trees();
+  bounds_.drop_trees();
 }
 
 void Engine::search(Window& window, const Task& task) {
@@ -161,7 +179,7 @@ Rank Engine::search_leading_items(Window& window, const Task& task) {
   Rank count = count_leading_items(task);
   if (count < 2) return 0;
   window.sign_baskets();
-  const bool is_wide = count > 3 * staple_ranks && window.basket_count() > 64;
+  const bool is_wide = count > narrow_table_columns && window.basket_count() > few_baskets;
   if (is_wide) {
     take_head_start(task, count);
     count = count_leading_items(task);
@@ -195,7 +213,7 @@ void Engine::open_lists(Window& window, const Task& task, Rank first) {
   if (first_needed >= window.batches().front()->rank_count)
     ranks.erase(ranks.begin(), std::ranges::find(ranks, *first_needed));
   if (first_needed) window.open_lists(ranks);
-  ceilings_.add_new_lists(window);
+  bounds_.add_new_lists(window);
 }
 
 void Engine::search_item_by_item(const Task& task, Rank first) {
@@ -203,87 +221,93 @@ void Engine::search_item_by_item(const Task& task, Rank first) {
   const Utility threshold = task.board.threshold();
   Vector<uint32_t> lists;
   size_t lines = 0;
-  // Where ceilings are about equal this order stands, and a huge basket's last item finds its best itemsets.
+  // Where bounds are about equal this order stands, and a huge basket's last item finds its best itemsets.
   for (uint32_t list = ranks.size(); list-- > 0;) {
-    if (ceilings_[list].highest() < threshold || ranks[list] < first) continue;
+    if (bounds_[list].highest() < threshold || ranks[list] < first) continue;
     const Count support = task.window.sums()[ranks[list]].support;
     if (support < task.goal.min_support) continue;
     lists.push_back(list);
-    lines += ceilings_[list].tree ? 1 : support;
+    lines += bounds_[list].tree ? 1 : support;
   }
   drop_outranked_rarities(task, lists);
   if (slides_are_small_) {
-    // Trees may take about as much memory as the window does, but never what the search itself needs.
-    const size_t held = ceilings_.tree_bytes();
-    const size_t allowed =
-        std::min(32 * task.window.line_count() + (size_t{1} << 20), (held + spare_bytes()) / 8);
+    const size_t held = bounds_.tree_bytes();
+    const size_t allowed = std::min(tree_bytes_per_line * task.window.line_count() + tree_bytes_of_any_window,
+                                    (held + spare_bytes()) / free_bytes_per_tree_byte);
     tree_bytes_left_ = static_cast<int64_t>(allowed) - static_cast<int64_t>(held);
   }
   // The last window's winners come first, so the threshold rises at once.
   Vector<Utility> highest(lists.size());
-  std::ranges::transform(lists, highest.begin(), [&](uint32_t list) { return ceilings_[list].highest(); });
+  std::ranges::transform(lists, highest.begin(), [&](uint32_t list) { return bounds_[list].highest(); });
   const Vector<uint32_t> order = heaviest_first(highest);
   const auto search_one = [&](unsigned worker, size_t index) {
     const uint32_t list = lists[order[index]];
-    search_item(task, ranks[list], ceilings_[list], team_[worker]);
+    search_item(task, ranks[list], bounds_[list], team_[worker]);
   };
   parallel_for(order.size(), search_one, lines);
 }
 
-void Engine::search_item(const Task& task, Rank rank, Ceiling& ceiling, Search& search) {
+void Engine::search_item(const Task& task, Rank rank, ItemBound& known, Search& search) {
   const auto may_place = [&](Utility bound) { return task.board.may_place({bound, task.min_size}); };
-  if (!may_place(ceiling.highest())) return;
-  if (ceiling.tree) {
-    ++ceiling.tree_credit;
-    if (ceiling.tree->is_complete(task)) return ceiling.tree->offer_nodes(task);
-    tree_bytes_left_ += static_cast<int64_t>(ceiling.tree->bytes());
-    ceiling.tree.reset();
+  if (!may_place(known.highest())) return;
+  if (known.tree) {
+    ++known.tree_credit;
+    if (known.tree->is_complete(task)) return known.tree->offer_nodes(task);
+    tree_bytes_left_ += static_cast<int64_t>(known.tree->bytes());
+    known.tree.reset();
   }
-  if (ceiling.passed_screen && plant_tree(task, rank, ceiling)) return;
+  if (known.passed_screen && plant_tree(task, rank, known)) return;
 
   const Screen::Result* screened = nullptr;
   // A lone basket is offered whole, with no screen.
-  if (may_place(ceiling.outside) && task.window.sums()[rank].support > 1) {
+  if (may_place(known.outside) && task.window.sums()[rank].support > 1) {
     screened = &search.screen_item(rank, task.window.lists().runs_of(rank), task.min_size - 1,
                                    task.board.threshold());
-    ceiling.outside = std::min(ceiling.outside, screened->best_outside);
+    known.outside = std::min(known.outside, screened->best_outside);
   }
-  const bool passed_before = std::exchange(ceiling.passed_screen, may_place(ceiling.highest()));
-  if (!ceiling.passed_screen || (!passed_before && plant_tree(task, rank, ceiling))) return;
+  const bool passed_before = std::exchange(known.passed_screen, may_place(known.highest()));
+  if (!known.passed_screen || (!passed_before && plant_tree(task, rank, known))) return;
 
-  const bool staples_only = !may_place(ceiling.outside);
+  const bool staples_only = !may_place(known.outside);
   const Utility highest = screened != nullptr ? search.run_screened(task, rank, *screened)
                           : staples_only      ? search.run_with_staples(task, rank)
                                               : search.run(task, rank);
   if (task.goal.closed) return;
-  ceiling.inside = std::min(ceiling.inside, highest);
-  if (!staples_only) ceiling.outside = std::min(ceiling.outside, highest);
+  known.inside = std::min(known.inside, highest);
+  if (!staples_only) known.outside = std::min(known.outside, highest);
 }
 
 // Returns whether the item now has a tree, which has offered its itemsets.
-bool Engine::plant_tree(const Task& task, Rank rank, Ceiling& ceiling) {
+bool Engine::plant_tree(const Task& task, Rank rank, ItemBound& known) {
   // An item with fewer baskets is searched in about the time that a tree takes to keep.
   constexpr Count least_support = 8;
   // Growing a tree may cost as much as so many searches.
   constexpr int most_cost = 8;
+  // An item whose tree grew too large is unlikely to change soon, and waits for so many searches.
+  constexpr int cost_of_failure = 64;
+  // Each slide costs its share of growing the tree again, which must stay below this share of a search.
+  constexpr double most_upkeep = 0.75;
+  // A tree reaches one part in so many below the threshold, so that it outlasts some slides.
+  constexpr Utility margin_parts = 5;
+  // A search's cost in lines: most of a short row's is in fetching it, and columns go several at a step.
+  constexpr size_t steps_per_row = 12;
+  constexpr size_t columns_per_step = 4;
   const Utility threshold = task.board.threshold();
   const Count support = task.window.sums()[rank].support;
   const int64_t bytes_left = tree_bytes_left_;
-  if (!slides_are_small_ || support < least_support || bytes_left <= 0 || ++ceiling.tree_credit < 0)
+  if (!slides_are_small_ || support < least_support || bytes_left <= 0 || ++known.tree_credit < 0)
     return false;
-  // Most of a short row's cost is in fetching it.
-  size_t steps = rank / 4 + 12 * size_t{support};
+  size_t steps = rank / columns_per_step + steps_per_row * support;
   for (const Run& run : task.window.lists().runs_of(rank))
     for (const Occurrence occurrence : run.occurrences) steps += occurrence.lines_before();
-  // Each slide costs its share of that again.
-  steps =
-      static_cast<size_t>(static_cast<double>(steps) * std::min<double>(most_cost, 0.75 / changed_share_));
-  ceiling.tree =
-      ItemTree::grown(task, rank, {threshold - threshold / 5, steps, static_cast<size_t>(bytes_left)});
-  ceiling.tree_credit = std::min(ceiling.tree_credit, most_cost) - (ceiling.tree ? most_cost : 8 * most_cost);
-  if (!ceiling.tree) return false;
-  tree_bytes_left_ -= static_cast<int64_t>(ceiling.tree->bytes());
-  ceiling.tree->offer_nodes(task);
+  steps = static_cast<size_t>(static_cast<double>(steps) *
+                              std::min<double>(most_cost, most_upkeep / changed_share_));
+  known.tree = ItemTree::grown(
+      task, rank, {threshold - threshold / margin_parts, steps, static_cast<size_t>(bytes_left)});
+  known.tree_credit = std::min(known.tree_credit, most_cost) - (known.tree ? most_cost : cost_of_failure);
+  if (!known.tree) return false;
+  tree_bytes_left_ -= static_cast<int64_t>(known.tree->bytes());
+  known.tree->offer_nodes(task);
   return true;
 }
 

@@ -1,7 +1,7 @@
 // The default search; docs/algorithms.md describes it.
 #pragma once
 
-#include "core/topk/engine/ceilings.hpp"
+#include "core/topk/engine/item_bounds.hpp"
 
 namespace itemsets {
 
@@ -26,10 +26,10 @@ class Engine {
   Rank search_leading_items(Window& window, const Task& task);
   void open_lists(Window& window, const Task& task, Rank first);
   void search_item_by_item(const Task& task, Rank first);
-  void search_item(const Task& task, Rank rank, Ceiling& ceiling, Search& search);
-  bool plant_tree(const Task& task, Rank rank, Ceiling& ceiling);
+  void search_item(const Task& task, Rank rank, ItemBound& known, Search& search);
+  bool plant_tree(const Task& task, Rank rank, ItemBound& known);
 
-  Ceilings ceilings_;
+  ItemBounds bounds_;
   Utility last_threshold_ = 0;
   double last_fall_ = 0;  // of the threshold, as a share
   bool slides_are_small_ = false;

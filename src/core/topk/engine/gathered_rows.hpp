@@ -39,14 +39,17 @@ class GatheredRows {
   Vector<Utility> reaches_;
 };
 
+// About as many short rows as are worked through while one comes from memory.
+inline constexpr size_t rows_fetched_ahead = 16;
+
 // Calls visit(store, occurrence). An item's baskets lie anywhere in the window, so fetch(store, occurrence)
 // is called for each well before.
 template <class Fetch, class Visit>
 [[gnu::always_inline]] inline void for_each_occurrence(std::span<const Run> runs, const Fetch& fetch,
                                                        const Visit& visit) {
-  constexpr size_t ahead = 16;
   const auto fetch_start = [&](const Run& run) {
-    for (const Occurrence occurrence : run.occurrences.first(std::min(ahead, run.occurrences.size())))
+    for (const Occurrence occurrence :
+         run.occurrences.first(std::min(rows_fetched_ahead, run.occurrences.size())))
       fetch(*run.lines, occurrence);
   };
   if (!runs.empty()) fetch_start(runs[0]);
@@ -56,7 +59,7 @@ template <class Fetch, class Visit>
     const size_t count = run.occurrences.size();
     for (size_t at = 0; at < count; ++at) {
       checkpoint(at);
-      fetch(*run.lines, run.occurrences[std::min(at + ahead, count - 1)]);
+      fetch(*run.lines, run.occurrences[std::min(at + rows_fetched_ahead, count - 1)]);
       visit(*run.lines, run.occurrences[at]);
     }
   }

@@ -35,6 +35,7 @@ struct Row {
 };
 
 Vector<Row> sample_of(const Task& task) {
+  // Enough to tell common items from the rest, and a small part of any window that is slow to search.
   constexpr size_t sample_size = 256;
   const size_t stride = task.window.basket_count() / sample_size + 1;
   Vector<Row> sample;
@@ -73,7 +74,8 @@ Earnings earnings_of(Signature itemset, const Window& window) {
     }
     shares[index] = own;
   };
-  parallel_for(parts.size(), add_part, window.line_count() / 8);
+  // Most baskets are passed over by their signature.
+  parallel_for(parts.size(), add_part, window.basket_count());
   Earnings all;
   for (const Earnings& share : shares) {
     all.support += share.support;

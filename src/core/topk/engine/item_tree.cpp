@@ -20,10 +20,9 @@ void ItemTree::for_each_row(std::span<const Run> runs, const Visit& visit) {
 
 template <class Visit>
 void ItemTree::for_each_row(std::span<const Row> rows, const Visit& visit) {
-  constexpr size_t ahead = 12;
   for (size_t at = 0; at < rows.size(); ++at) {
     checkpoint();
-    const Row& later = rows[std::min(at + ahead, rows.size() - 1)];
+    const Row& later = rows[std::min(at + rows_fetched_ahead, rows.size() - 1)];
     __builtin_prefetch(later.ranks);
     __builtin_prefetch(later.utilities);
     visit(rows[at]);
@@ -64,10 +63,14 @@ void ItemTree::add(uint32_t index, const Row& row, int sign) {
 }
 
 bool ItemTree::grow(uint32_t index, std::span<const Row> rows, const Task& task, Limits& left) {
+  // Following a slide recurses as deep as the tree is.
   constexpr uint32_t largest_size = 64;
+  // The cost of a node in lines: cells are cleared and read a vector at a time, and a row must be fetched.
+  constexpr size_t cells_per_step = 8;
+  constexpr size_t steps_per_row = 4;
   const size_t cell_count = cells_of(nodes_[index]).size();
-  size_t steps = cell_count / 8;
-  for (const Row& row : rows) steps += 4 + row.size;
+  size_t steps = cell_count / cells_per_step;
+  for (const Row& row : rows) steps += steps_per_row + row.size;
   if (steps > left.most_steps || (cells_.size() + cell_count) * 2 * sizeof(Cell) > left.most_bytes ||
       nodes_[index].size > largest_size)
     return false;
@@ -82,7 +85,7 @@ bool ItemTree::grow(uint32_t index, std::span<const Row> rows, const Task& task,
   size_t least_steps = 0;
   for (Rank rank = 0; rank < parent.rank; ++rank) {
     if (cells_[parent.first_cell + rank] < left.least_bound) continue;
-    least_steps += rank / 8 + 4;
+    least_steps += rank / cells_per_step + steps_per_row;
     const uint32_t child = add_node(rank, index, parent.size + 1);
     cells_[parent.first_cell + rank] = -Cell{child};
   }

@@ -32,7 +32,7 @@ void Planner::start(const Task& task, std::span<const Rank> first_prefix, Rank f
   task_ = &task;
   prefix.assign(first_prefix.begin(), first_prefix.end());
   first_unchecked_ = std::min(first_unchecked, signature_ranks);
-  ceiling_ = 0;
+  highest_bound_ = 0;
 }
 
 void Planner::offer(Count support, Utility prefix_utility, std::span<const Option> options) {

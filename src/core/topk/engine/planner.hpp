@@ -51,9 +51,9 @@ class Planner {
     note(bound);
     return false;
   }
-  void note(Utility bound) { ceiling_ = std::max(ceiling_, bound); }
+  void note(Utility bound) { highest_bound_ = std::max(highest_bound_, bound); }
   // Unless the goal is closed itemsets, none of those covered since start() has more utility than this.
-  Utility ceiling() const { return ceiling_; }
+  Utility highest_bound() const { return highest_bound_; }
 
   bool is_frequent(size_t support, Utility bound) {
     if (support < task_->goal.min_support) note(bound);
@@ -76,7 +76,7 @@ class Planner {
 
   const Task* task_ = nullptr;
   Rank first_unchecked_ = 0;
-  Utility ceiling_ = 0;
+  Utility highest_bound_ = 0;
   LargestSum effects_;
   Vector<uint32_t> live_;
   Vector<uint32_t> branches_;

@@ -17,7 +17,10 @@ class RowMerger {
   template <class WordAt>
   uint32_t number(size_t count, const WordAt& word_at) {
     constexpr uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-    const int bits = std::min(static_cast<int>(std::bit_width(count)) + 2, 20);
+    // Four slots or more to a word keep collisions rare, until the slots would outgrow the cache.
+    constexpr int spare_bits = 2;
+    constexpr int most_bits = 20;
+    const int bits = std::min(static_cast<int>(std::bit_width(count)) + spare_bits, most_bits);
     if (slots_.size() < size_t{1} << bits) slots_.resize(size_t{1} << bits, 0);
     if (words_.size() <= count) words_.resize(count + 1, 0);
     uint32_t* __restrict slots = slots_.data();

@@ -35,13 +35,13 @@ Utility Search::run(const Task& task, Rank rank) {
   start(task, {&rank, 1}, rank);
   const auto [first_line, line, reach] = runs[0].occurrences[0];
   offer_lone_row(*runs[0].lines, first_line, line, runs[0].lines->utilities[line], {});
-  return planner_.ceiling();
+  return planner_.highest_bound();
 }
 
 Utility Search::run_screened(const Task& task, Rank rank, const Screen::Result& screened) {
   start(task, {&rank, 1}, rank);
   visit_screened(SparseTable::Inherited{gathered_, nullptr, task.goal.closed}, screened, rank, {}, 0);
-  return planner_.ceiling();
+  return planner_.highest_bound();
 }
 
 Utility Search::run_with_staples(const Task& task, Rank rank) {
@@ -116,7 +116,9 @@ void Search::visit_screened(const Source& rows, const Screen::Result& screened, 
   look_up(screened.passed, ranks, table.ranks);
   table.fill(rows, map_, least);
   // Without the columns that failed, the bounds of the rest fall, and more may fail.
-  visit(table, table.line_count() * 10 < rows.flat().columns.size() * 8, depth);
+  // Another screen pays only if this one took a fair part of the lines.
+  constexpr size_t most_percent_kept = 80;
+  visit(table, table.line_count() * 100 < rows.flat().columns.size() * most_percent_kept, depth);
 }
 
 void Search::visit(const SparseTable& table, bool may_narrow, size_t depth) {
@@ -182,15 +184,18 @@ void Search::visit_child(const DenseTable& table, const Child& child, size_t dep
 
 // A child sees only the columns before its own, and without the later ones more rows merge.
 void Search::narrow_for_first_children(Level& own) {
+  // Merging costs about one child's pass over the rows, so it takes several children, and enough rows and
+  // dropped columns for many to become equal.
   constexpr size_t least_rows = 128;
   constexpr ptrdiff_t least_children = 4;
+  constexpr size_t least_dropped_columns = 4;
   const DenseTable* wider = &own.dense;
   for (size_t step = (wider->ranks.size() - 1) / DenseTable::lanes;
        step > 0 && wider->row_count() >= least_rows; --step) {
     const size_t width = step * DenseTable::lanes;
     const auto end = std::ranges::lower_bound(own.children, width, {}, &Child::column);
     if (end - own.children.begin() < least_children) return;
-    if (wider->ranks.size() < width + 4) continue;
+    if (wider->ranks.size() < width + least_dropped_columns) continue;
     DenseTable& table = own.narrower[step];
     wider->select(wider->ranks.size(), 0, selected_);
     table.fill(selected_, std::span(wider->ranks).first(width), scratch_);
@@ -209,7 +214,8 @@ void Search::visit_children(const Table& table, size_t steps, size_t depth) {
   }
   // In a dense table the first children are the cheapest, and raise the threshold for the rest. Otherwise the
   // best itemsets are those of a few long rows, which lie where the bounds are highest.
-  if (std::is_same_v<Table, SparseTable> || table.row_count() <= 8) {
+  constexpr size_t few_rows = 8;
+  if (std::is_same_v<Table, SparseTable> || table.row_count() <= few_rows) {
     std::ranges::sort(children, [](const Child& left, const Child& right) {
       checkpoint();
       return left.bound > right.bound;

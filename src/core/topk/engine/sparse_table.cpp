@@ -45,7 +45,7 @@ void SparseTable::fill(const Source& source, const ColumnMap& map, uint32_t leas
   Utility* __restrict utilities = make_room(lines_.utilities, starts_.back());
 
   // The utilities may lie anywhere in the window, so those of the next rows are fetched meanwhile.
-  constexpr size_t stretch = 32;
+  constexpr size_t stretch = 2 * rows_fetched_ahead;
   std::array<const Utility*, stretch> found;
   for (size_t first = 0; first < rows; first += stretch) {
     checkpoint();

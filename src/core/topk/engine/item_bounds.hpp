@@ -7,8 +7,9 @@
 
 namespace itemsets {
 
-struct Ceiling {
-  // No itemset has more utility than `inside` if its other items are all staples, or else than `outside`.
+struct ItemBound {
+  // Upper bounds on utility: `inside` for the itemsets whose other items are all staples (see staple_ranks),
+  // and `outside` for the rest.
   Utility inside = 0;
   Utility outside = 0;
   // While slides are small, an item that would need frequent searches has a tree.
@@ -22,9 +23,9 @@ struct Ceiling {
 };
 
 // One for each item that has a list, in the order of ItemLists::ranks().
-class Ceilings {
+class ItemBounds {
  public:
-  void clear() { ceilings_.clear(); }
+  void clear() { bounds_.clear(); }
   // Those of new lists know no more than the window's sums tell.
   void add_new_lists(const Window& window);
 
@@ -34,10 +35,10 @@ class Ceilings {
   void drop_trees();
   size_t tree_bytes() const;
 
-  Ceiling& operator[](size_t list) { return ceilings_[list]; }
+  ItemBound& operator[](size_t list) { return bounds_[list]; }
 
  private:
-  Vector<Ceiling> ceilings_;
+  Vector<ItemBound> bounds_;
 };
 
 }  // namespace itemsets
