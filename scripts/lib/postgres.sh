@@ -73,7 +73,8 @@ server_init() {
   as_server_user initdb -D "$(server_data "$1")" --username=postgres --auth=trust --no-sync \
     --data-checksums --encoding=UTF8 --locale=C.UTF-8 "${@:2}" >/dev/null
   server_configure "$1" "listen_addresses = ''" "unix_socket_directories = '$(server_host "$1")'" \
-    "port = 5432" "timezone = 'UTC'" "fsync = off" "max_prepared_transactions = 20"
+    "port = 5432" "timezone = 'UTC'" "fsync = off" "max_prepared_transactions = 20" \
+    "itemsets.notice_after = 0" # or a test's output would depend on the machine's speed
 }
 
 # server_init_standby NAME PRIMARY
