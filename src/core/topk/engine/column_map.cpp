@@ -1,5 +1,8 @@
 #include "core/topk/engine/column_map.hpp"
 
+#include <array>
+#include <climits>
+
 #include "core/runtime/threads.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -10,6 +13,26 @@
 HWY_BEFORE_NAMESPACE();
 namespace itemsets::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
+
+// The numbers of the lanes that the mask has, and then any. Up to eight lanes Highway 1.0's Compress copies
+// its table to the stack on every call, which took longer than all the rest.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> lanes_of(Tag tag, hn::Mask<Tag> mask) {
+  if constexpr (hn::MaxLanes(Tag()) > CHAR_BIT) {
+    return hn::Compress(hn::Iota(tag, 0), mask);
+  } else {
+    static constexpr auto bits_of_byte = [] {
+      std::array<std::array<uint8_t, CHAR_BIT>, 1 << CHAR_BIT> table{};
+      for (size_t byte = 0; byte < table.size(); ++byte)
+        for (size_t bit = 0, count = 0; bit < CHAR_BIT; ++bit)
+          if ((byte >> bit & 1) != 0) table[byte][count++] = bit;
+      return table;
+    }();
+    std::array<uint8_t, sizeof(uint64_t)> bytes;
+    hn::StoreMaskBits(tag, mask, bytes.data());
+    return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<uint8_t, Tag>(), bits_of_byte[bytes[0]].data()));
+  }
+}
 
 // Most rows take one step, and so no branch that could be mispredicted.
 template <class WordsAt>
@@ -33,8 +56,9 @@ HWY_INLINE uint32_t select_with(const FlatRows& rows, uint32_t least, ColumnMap:
       const auto old = hn::IfThenElseZero(in_row, hn::LoadU(tag, own + done));
       const auto bits = hn::Shr(words_at(hn::ShiftRight<5>(old)), hn::And(old, hn::Set(tag, 31)));
       const auto kept = hn::And(in_row, hn::TestBit(bits, hn::Set(tag, 1)));
-      hn::StoreU(hn::Compress(old, kept), tag, to.columns + end);
-      hn::StoreU(hn::Compress(offsets, kept), tag, to.offsets + end);
+      const auto lanes = lanes_of(tag, kept);
+      hn::StoreU(hn::TableLookupLanes(old, hn::IndicesFromVec(tag, lanes)), tag, to.columns + end);
+      hn::StoreU(hn::Add(lanes, hn::Set(tag, done)), tag, to.offsets + end);
       hn::StoreU(hn::Set(tag, row_count), tag, to.row_of + end);
       end += hn::CountTrue(tag, kept);
       done += hn::Lanes(tag);
