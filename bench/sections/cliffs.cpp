@@ -55,22 +55,73 @@ void check_best_itemset(const std::string& top_k, const std::string& lines) {
   require_same(result.text(0, 0), result.text(0, 1), "the best itemset of " + top_k);
 }
 
+// Short enough that the section ends in two minutes, even if many cases take this long.
+double seconds_allowed() { return time_limit("1.5"); }
+
+// Of top_k on the stored value, which holds those lines. Nothing if it takes longer than is allowed.
+std::optional<double> top_k_seconds(const std::string& arguments, const std::string& lines) {
+  const std::string top_k = call("top_k", kStoredValue, arguments);
+  const auto ours = measure_within(seconds_allowed(), digest(top_k), kOneThread);
+  if (!ours) return std::nullopt;
+  check_best_itemset(top_k, lines);
+  return ours->seconds;
+}
+
 Cell time_variation(const Variation& variation, const std::string& rare_item, std::string& stored_lines) {
   const std::string lines = std::format("SELECT * FROM ({}) varied (basket, item, utility)", variation.lines);
   if (lines != stored_lines) store_value(lines);
   stored_lines = lines;
-  const std::string top_k =
-      call("top_k", kStoredValue, std::vformat(variation.arguments, std::make_format_args(rare_item)));
-  const double limit = time_limit("5");
   try {
-    const auto ours = measure_within(limit, digest(top_k), kOneThread);
-    if (!ours) return missed("over " + milliseconds(limit));
-    check_best_itemset(top_k, lines);
-    return milliseconds(ours->seconds);
+    const auto seconds =
+        top_k_seconds(std::vformat(variation.arguments, std::make_format_args(rare_item)), lines);
+    return seconds ? milliseconds(*seconds) : missed("over " + milliseconds(seconds_allowed()));
   } catch (const client::SqlError& error) {
     if (!error.sqlstate().starts_with("53") && !error.sqlstate().starts_with("54")) throw;
     return missed("refused");
   }
+}
+
+// `sales` is a query of (position, basket, item, utility).
+std::vector<Cell> ordinary_questions(const std::string& name, const std::string& sales) {
+  constexpr double most_times_plain = 20;
+  const auto stored_with = [&](const std::string& utility) {
+    std::string lines = std::format("SELECT basket, item, {} AS utility FROM ({}) sales", utility, sales);
+    store_value(lines);
+    return lines;
+  };
+  const std::string by_revenue = stored_with("utility");
+  const double plain = top_k_seconds("100", by_revenue).value();
+  std::vector<Cell> row{name, milliseconds(plain)};
+  const auto add = [&](const std::string& arguments, const std::string& lines) {
+    const auto seconds = top_k_seconds(arguments, lines);
+    row.push_back(seconds ? at_most(most_times_plain, *seconds / plain)
+                          : missed("over " + figure(seconds_allowed() / plain)));
+  };
+  add("100, closed => true", by_revenue);
+  add("100", stored_with("1"));
+  add("100", stored_with("utility * (1 - position % 2 * 2)"));
+  return row;
+}
+
+void time_ordinary_questions() {
+  using Names = std::vector<std::string>;
+  Table table("questions", "Ordinary questions, in times the plain top 100 by revenue",
+              {"data", "plain ms", "closed", "by count", "half negated"});
+  for (const std::string& data_set : full_or_trial(
+           Names{"retail", "fruithut", "ipl_deliveries_577", "mushroom", "chess", "connect"}, Names{})) {
+    load({data_set});
+    table.add(ordinary_questions(data_set, std::format("TABLE {}_in_order", data_set)));
+  }
+  load({"online_retail"});
+  for (const int days : full_or_trial(std::vector{14, 30, 90, 365}, std::vector{1})) {
+    store("first_days", std::format(R"(
+        SELECT position, basket, item, utility FROM online_retail JOIN invoices USING (basket)
+        WHERE batch < (SELECT min(batch) + {} FROM online_retail))",
+                                    days));
+    table.add(ordinary_questions(std::format("online_retail, {} days", days), "TABLE first_days"));
+  }
+  table.publish(
+      "top_k of one stored value, on one thread. Every other basket is negated in the last column.");
 }
 
 // The longest wait for the error, over cancels sent at several moments; nothing if the query always ends
@@ -129,6 +180,7 @@ void look_for_cliffs() {
   Table table("cliffs", "Unusual questions and data, milliseconds on one thread", columns);
   for (const std::vector<Cell>& row : rows) table.add(row);
   table.publish("top_k of one stored value. Each row differs from the first in one thing.");
+  time_ordinary_questions();
 }
 
 void cancel_calls() {
