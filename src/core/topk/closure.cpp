@@ -5,12 +5,27 @@
 #include "core/runtime/threads.hpp"
 
 namespace itemsets {
+namespace {
 
-bool is_closed(const Window& window, std::span<const Rank> itemset, Rank first_unchecked) {
+// Both ascend.
+void keep_common(Vector<Rank>& ranks, std::span<const Rank> basket) {
+  size_t kept = 0;
+  for (size_t at = 0, line = 0; at < ranks.size() && line < basket.size();) {
+    const Rank rank = ranks[at];
+    const Rank other = basket[line];
+    if (rank == other) ranks[kept++] = rank;
+    at += rank <= other ? 1 : 0;
+    line += other <= rank ? 1 : 0;
+  }
+  ranks.resize(kept);
+}
+
+}  // namespace
+
+bool is_closed(const Window& window, std::span<const Rank> itemset, Count support, Rank first_unchecked) {
   Vector<Rank> wanted(itemset.begin(), itemset.end());
   std::ranges::sort(wanted);
   Vector<Rank> common;
-  Vector<Rank> both;
   bool first = true;
   for (const Run& run : window.lists().runs_of(wanted.back())) {
     const Rank* ranks = run.lines->ranks.data();
@@ -27,10 +42,9 @@ bool is_closed(const Window& window, std::span<const Rank> itemset, Rank first_u
       if (std::exchange(first, false)) {
         std::set_difference(std::ranges::lower_bound(basket, first_unchecked), basket.end(), wanted.begin(),
                             wanted.end(), std::back_inserter(common));
+        std::erase_if(common, [&](Rank rank) { return window.sums()[rank].support < support; });
       } else {
-        both.clear();
-        std::ranges::set_intersection(common, basket, std::back_inserter(both));
-        common.swap(both);
+        keep_common(common, basket);
       }
       if (common.empty()) return true;
     }

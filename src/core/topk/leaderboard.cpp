@@ -75,6 +75,20 @@ void Leaderboard::raise_threshold(Utility utility) {
   threshold_ = std::max(threshold(), utility);
 }
 
+void Leaderboard::halt() {
+  const auto lock = locked();
+  if (!halted_threshold_) halted_threshold_ = threshold_.exchange(turnover_limit);
+}
+
+void Leaderboard::resume_below(uint64_t support) {
+  threshold_ = std::exchange(halted_threshold_, std::nullopt).value_or(threshold());
+  std::erase_if(entries_, [&](const Entry& entry) { return entry.family.support >= support; });
+  scores_.clear();
+  kth_.reset();
+  counted_ = entries_after_sweep_ = 0;
+  count_new_entries();
+}
+
 // A member with an option more than k places past those of the best member has k better ones beside it.
 void Leaderboard::rank_options(Family& family) const {
   Vector<Option>& options = family.options;

@@ -12,7 +12,7 @@
 
 namespace itemsets {
 
-// Items are the window's ranks. All but answer() may be called from several threads.
+// Items are the window's ranks. All but answer() and resume_below() may be called from several threads.
 class Leaderboard {
  public:
   Leaderboard(const Window& window, const Goal& goal);
@@ -31,6 +31,11 @@ class Leaderboard {
 
   // No itemset may be offered twice. The options may come in any order.
   void offer(Family family);
+
+  // Until the search has ended and resume_below() is called, nothing may place.
+  void halt();
+  // Forgets the itemsets of that support or more, which may then be offered again. The threshold stays.
+  void resume_below(uint64_t support);
 
   Answer answer();
 
@@ -61,6 +66,7 @@ class Leaderboard {
   const Window& window_;
   const Goal goal_;
   std::atomic<Utility> threshold_;
+  std::optional<Utility> halted_threshold_;
   mutable std::mutex mutex_;
   Vector<Score> scores_;  // the best k so far, and a few more
   std::optional<Score> kth_;

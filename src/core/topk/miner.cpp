@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/baskets/item_names.hpp"
-#include "core/topk/engine/engine.hpp"
+#include "core/topk/turns.hpp"
 #include "core/topk/vert_search.hpp"
 
 namespace itemsets {
@@ -85,7 +85,7 @@ Answer Miner::search(const Goal& goal) {
     if (required && required->size() <= scope.max_size) {
       const Task task{state->window, goal, scope.min_size, scope.max_size, *required, board};
       if (scope.algorithm == Algorithm::engine) {
-        state->engine.search(state->window, task);
+        search_in_turns(state->engine, state->window, task);
       } else {
         vert_search(task, state->previous);
       }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/runtime/error.hpp"
-#include "core/topk/leaderboard.hpp"
+#include "core/topk/allowance.hpp"
 
 namespace itemsets {
 
@@ -13,6 +13,7 @@ struct Task {
   uint32_t max_size;
   std::span<const Rank> required;  // ascending; they all occur
   Leaderboard& board;
+  Allowance* allowance = nullptr;  // none means no limit
 };
 
 // Searches recurse, on stacks that nothing else checks.

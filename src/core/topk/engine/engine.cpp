@@ -77,7 +77,7 @@ void offer_single_items(const Task& task) {
   for (Rank rank = 0; rank < items.size(); ++rank) {
     const ItemSums& sums = items[rank];
     if (task.board.may_place({sums.utility, 1}) && sums.support >= task.goal.min_support &&
-        (!task.goal.closed || is_closed(task.window, {&rank, 1})))
+        (!task.goal.closed || is_closed(task.window, {&rank, 1}, sums.support)))
       task.board.offer({{rank}, sums.utility, sums.support, {}});
   }
 }
@@ -262,7 +262,7 @@ void Engine::search_item(const Task& task, Rank rank, ItemBound& known, Search& 
   // A lone basket is offered whole, with no screen.
   if (may_place(known.outside) && task.window.sums()[rank].support > 1) {
     screened = &search.screen_item(rank, task.window.lists().runs_of(rank), task.min_size - 1,
-                                   task.board.threshold());
+                                   task.board.threshold(), task.goal.min_support);
     known.outside = std::min(known.outside, screened->best_outside);
   }
   const bool passed_before = std::exchange(known.passed_screen, may_place(known.highest()));

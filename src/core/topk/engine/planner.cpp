@@ -30,6 +30,7 @@ void LargestSum::add(Utility number) {
 
 void Planner::start(const Task& task, std::span<const Rank> first_prefix, Rank first_unchecked) {
   task_ = &task;
+  meter_.draw_on(task.allowance);
   prefix.assign(first_prefix.begin(), first_prefix.end());
   first_unchecked_ = std::min(first_unchecked, signature_ranks);
   highest_bound_ = 0;
@@ -48,13 +49,20 @@ void Planner::offer(Count support, Utility prefix_utility, std::span<const Optio
 }
 
 // An item in every row that is not in the prefix by now can never join it.
-bool Planner::leads_to_closed_itemsets(const NodeTally& node) const {
-  return prefix.size() <= task_->max_size && (node.common & ~signature_of(prefix)) == 0 &&
-         (prefix.empty() || is_closed(task_->window, prefix, first_unchecked_));
+bool Planner::leads_to_closed_itemsets(const NodeTally& node) {
+  if (prefix.size() > task_->max_size || (node.common & ~signature_of(prefix)) != 0) return false;
+  if (prefix.empty()) return true;
+  // The check searches each basket of the rarest item.
+  constexpr size_t steps_per_basket = 16;
+  spend(node.support, steps_per_basket * task_->window.sums()[std::ranges::max(prefix)].support);
+  return is_closed(task_->window, prefix, node.support, first_unchecked_);
 }
 
 bool Planner::plan(const NodeTally& node, std::span<const ColumnTally> columns, std::span<const Rank> ranks,
                    Layout& layout, Vector<Utility>& bounds) {
+  // Apart from its lines, a node costs about as much as so many of them.
+  constexpr size_t steps_per_node = 300;
+  spend(node.support, steps_per_node + node.support * columns.size());
   live_.clear();
   effects_.reset(room().most, columns.size());
   for (uint32_t column = 0; column < columns.size(); ++column) {

@@ -43,6 +43,7 @@ class Planner {
     return {task_->min_size - std::min(task_->min_size, size), task_->max_size - size};
   }
   Utility threshold() const { return task_->board.threshold(); }
+  uint64_t min_support() const { return task_->goal.min_support; }
 
   // Whether itemsets within that bound, with that many items past the prefix, are worth finding.
   bool promising(Utility bound, size_t more_items) {
@@ -59,6 +60,10 @@ class Planner {
     if (support < task_->goal.min_support) note(bound);
     return support >= task_->goal.min_support;
   }
+  // Only the work that the search by basket could take over counts against the allowance.
+  void spend(size_t support, size_t steps) {
+    if (support <= most_support_by_basket) meter_.spend(steps);
+  }
   bool wants_closed() const { return task_->goal.closed; }
 
   // Offers the node's own itemsets and returns whether it may have children. The items that it folds are
@@ -72,11 +77,12 @@ class Planner {
   Vector<Rank> prefix;
 
  private:
-  bool leads_to_closed_itemsets(const NodeTally& node) const;
+  bool leads_to_closed_itemsets(const NodeTally& node);
 
   const Task* task_ = nullptr;
   Rank first_unchecked_ = 0;
   Utility highest_bound_ = 0;
+  Allowance::Meter meter_;
   LargestSum effects_;
   Vector<uint32_t> live_;
   Vector<uint32_t> branches_;

@@ -35,8 +35,16 @@ namespace itemsets {
 
 HWY_EXPORT(reject_bounds);
 
+void Screen::reject_rare_columns(const FlatRows& rows, uint64_t min_support, Utility highest_bound) {
+  Utility* __restrict supports = bounds_.data();
+  const uint32_t* columns = rows.columns.data();
+  for_each_step(rows.columns.size(), [=](size_t line) { ++supports[columns[line]]; });
+  const auto is_rare = [&](uint32_t column) { return std::cmp_less(supports[column], min_support); };
+  if (std::erase_if(result_.passed, is_rare) > 0) result_.best_rejected = highest_bound;
+}
+
 const Screen::Result& Screen::of(const FlatRows& rows, const Utility* reaches, size_t column_count,
-                                 Utility threshold) {
+                                 Utility threshold, uint64_t min_support) {
   if (bounds_.size() < column_count + lanes) bounds_.resize(column_count + lanes, 0);
   Utility* __restrict bounds = bounds_.data();
   const uint32_t* columns = rows.columns.data();
@@ -59,7 +67,7 @@ const Screen::Result& Screen::of(const FlatRows& rows, const Utility* reaches, s
   };
   for (uint32_t column = 0; column < staple_ranks; ++column) judge(column);
   const Utility best_rejected_staple = std::exchange(best_rejected, 0);
-  best_passed = 0;
+  const Utility best_passed_staple = std::exchange(best_passed, 0);
   if (lines * lanes < column_count) {
     for (size_t line = 0; line < lines; ++line) judge(columns[line]);
     std::ranges::sort(passed);
@@ -73,6 +81,12 @@ const Screen::Result& Screen::of(const FlatRows& rows, const Utility* reaches, s
   }
   result_.best_rejected = std::max(best_rejected, best_rejected_staple);
   result_.best_outside = std::max(best_rejected, best_passed);
+  // Where rows are short, few columns pass that are rare.
+  constexpr size_t long_row = 32;
+  if (min_support > 1 && !passed.empty() && lines > std::max(long_row * rows.row_count, column_count)) {
+    reject_rare_columns(rows, min_support, std::max(best_passed, best_passed_staple));
+    std::fill_n(bounds_.begin(), column_count, 0);
+  }
   return result_;
 }
 

@@ -25,9 +25,13 @@ class Screen {
   static constexpr size_t lanes = 8;
 
   // `reaches` has the most that each row gives to an itemset. Valid until the next call.
-  const Result& of(const FlatRows& rows, const Utility* reaches, size_t column_count, Utility threshold);
+  // Columns with less than `min_support` may be rejected too.
+  const Result& of(const FlatRows& rows, const Utility* reaches, size_t column_count, Utility threshold,
+                   uint64_t min_support = 1);
 
  private:
+  void reject_rare_columns(const FlatRows& rows, uint64_t min_support, Utility highest_bound);
+
   Vector<Utility> bounds_;  // all zero between nodes
   Result result_;
 };

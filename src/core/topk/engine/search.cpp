@@ -17,9 +17,9 @@ void look_up(std::span<const uint32_t> columns, std::span<const Rank> ranks, Vec
 }  // namespace
 
 const Screen::Result& Search::screen_item(Rank rank, std::span<const Run> runs, uint32_t least,
-                                          Utility threshold) {
+                                          Utility threshold, uint64_t min_support) {
   gathered_.gather(runs, least);
-  return screen_.of(gathered_.flat(), gathered_.reaches(), rank, threshold);
+  return screen_.of(gathered_.flat(), gathered_.reaches(), rank, threshold, min_support);
 }
 
 void Search::start(const Task& task, std::span<const Rank> prefix, Rank first_unchecked,
@@ -31,7 +31,9 @@ void Search::start(const Task& task, std::span<const Rank> prefix, Rank first_un
 Utility Search::run(const Task& task, Rank rank) {
   const std::span<const Run> runs = task.window.lists().runs_of(rank);
   if (task.window.sums()[rank].support > 1 || task.goal.closed)
-    return run_screened(task, rank, screen_item(rank, runs, task.min_size - 1, task.board.threshold()));
+    return run_screened(
+        task, rank,
+        screen_item(rank, runs, task.min_size - 1, task.board.threshold(), task.goal.min_support));
   start(task, {&rank, 1}, rank);
   const auto [first_line, line, reach] = runs[0].occurrences[0];
   offer_lone_row(*runs[0].lines, first_line, line, runs[0].lines->utilities[line], {});
@@ -58,7 +60,7 @@ void Search::run(const Task& task, std::span<const Rank> prefix, const SparseTab
   table.find_reaches(room.most, reaches_);
   visit_screened(table,
                  screen_.of(table.flat(), reaches_.data(), table.ranks.size(),
-                            room.most == 0 ? turnover_limit : planner_.threshold()),
+                            room.most == 0 ? turnover_limit : planner_.threshold(), planner_.min_support()),
                  table.ranks.size(), table.ranks, 0);
 }
 
@@ -110,6 +112,7 @@ void Search::visit_screened(const Source& rows, const Screen::Result& screened, 
                             std::span<const Rank> ranks, size_t depth) {
   const uint32_t least = planner_.room().least;
   planner_.note(screened.best_rejected);
+  if (depth > 0) planner_.spend(rows.flat().row_count, rows.flat().columns.size());
   if (screened.passed.size() < least) return;
   SparseTable& table = narrowed_[static_cast<const void*>(&rows) == narrowed_.data() ? 1 : 0];
   map_.assign(column_count, screened.passed);
@@ -129,7 +132,7 @@ void Search::visit(const SparseTable& table, bool may_narrow, size_t depth) {
   if (may_narrow && column_count > DenseTable::max_columns) {
     table.find_reaches(planner_.room().most, reaches_);
     const Screen::Result& screened =
-        screen_.of(table.flat(), reaches_.data(), column_count, planner_.threshold());
+        screen_.of(table.flat(), reaches_.data(), column_count, planner_.threshold(), planner_.min_support());
     if (screened.passed.size() < column_count)
       return visit_screened(table, screened, column_count, table.ranks, depth);
   }
@@ -174,7 +177,8 @@ void Search::visit_child(const SparseTable& table, const Child& child, size_t de
   const Room room = planner_.room();
   gathered_.gather({&run, 1}, room.least, room.most == 0 ? 0 : UINT32_MAX);
   visit_screened(SparseTable::Inherited{gathered_, &table, false},
-                 screen_.of(gathered_.flat(), gathered_.reaches(), child.column, planner_.threshold()),
+                 screen_.of(gathered_.flat(), gathered_.reaches(), child.column, planner_.threshold(),
+                            planner_.min_support()),
                  child.column, table.ranks, depth + 1);
 }
 

@@ -12,7 +12,8 @@ namespace itemsets {
 class Search {
  public:
   // Screens the rows of an item's node, which are in those runs and have at least `least` lines.
-  const Screen::Result& screen_item(Rank rank, std::span<const Run> runs, uint32_t least, Utility threshold);
+  const Screen::Result& screen_item(Rank rank, std::span<const Run> runs, uint32_t least, Utility threshold,
+                                    uint64_t min_support = 1);
 
   // Each offers every itemset of a node that may place, and returns a bound on the utility of them all.
 
