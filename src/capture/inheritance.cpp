@@ -32,12 +32,11 @@ struct Capture {
 };
 
 List* captures_on(Oid table) {
-  const Oid function = own_function("_capture");
   List* found = NIL;
   scan_triggers(table, [&](HeapTuple row, TupleDesc columns) {
     const auto* trigger = form_of<FormData_pg_trigger>(row);
-    if (trigger->tgfoid != function || !TRIGGER_FOR_ROW(trigger->tgtype)) return;
-    if (Node* condition = condition_of(row, columns))
+    if (!TRIGGER_FOR_ROW(trigger->tgtype)) return;
+    if (Node* condition = capturing_condition(row, columns))
       found =
           lappend(found, new (allocate<Capture>()) Capture{trigger->oid, pstrdup(NameStr(trigger->tgname)),
                                                            trigger->tgtype, condition});

@@ -52,9 +52,8 @@ void complete_trigger(Oid id) {
   HeapTuple row = nullptr;
   std::optional<Oid> anchor;
   const auto read = [&](HeapTuple found, TupleDesc columns) {
-    if (form_of<FormData_pg_trigger>(found)->tgfoid != own_function("_capture")) return;
     row = heap_copytuple(found);
-    find_stream(condition_of(found, columns), &anchor);
+    find_stream(capturing_condition(found, columns), &anchor);
   };
   scan_catalog(TriggerRelationId, TriggerOidIndexId, std::array{oid_key(Anum_pg_trigger_oid, id)}, read,
                SnapshotSelf);

@@ -45,4 +45,20 @@ inline std::optional<Oid> stream_noted_by(const Node* node) {
   return DatumGetObjectId(linitial_node(Const, call->args)->constvalue);
 }
 
+inline bool may_run_other_code(Node* node, void* context) {
+  if (node == nullptr) return false;
+  const Oid function = IsA(node, FuncExpr) ? castNode(FuncExpr, node)->funcid : InvalidOid;
+  const bool is_plain = IsA(node, List) || IsA(node, BoolExpr) || IsA(node, RowExpr) || IsA(node, Var) ||
+                        IsA(node, Const) || function == F_RECORD_IMAGE_NE || stream_noted_by(node);
+  return !is_plain || expression_tree_walker(node, as_walker(may_run_other_code), context);
+}
+
+// The condition of a trigger such as a stream makes, or nullptr. Anyone with TRIGGER on a table may call
+// itemsets._capture under a condition of their own, and that must not come to fire in more places.
+inline Node* capturing_condition(HeapTuple trigger, TupleDesc columns) {
+  if (form_of<FormData_pg_trigger>(trigger)->tgfoid != own_function("_capture")) return nullptr;
+  Node* condition = condition_of(trigger, columns);
+  return condition == nullptr || may_run_other_code(condition, nullptr) ? nullptr : condition;
+}
+
 }  // namespace itemsets::stream

@@ -79,6 +79,20 @@ case_a_child_that_cannot_be_followed() {
   expect_best 'bun + tea|700'
 }
 
+# The analyst has no right on the child, nor to make a trigger fire for replicated rows.
+case_only_a_streams_own_triggers_spread() {
+  run 'CREATE TABLE march () INHERITS (sales)' 'GRANT SELECT, TRIGGER ON sales TO analyst' 'CREATE SCHEMA den' \
+    'GRANT ALL ON SCHEMA den TO analyst'
+  as analyst follow den.best
+  as analyst run 'CREATE FUNCTION den.mine() RETURNS boolean RETURN true' \
+    "CREATE TRIGGER mine AFTER INSERT ON sales FOR EACH ROW
+     WHEN (den.mine() AND itemsets._note('den._best_stream', NEW.tableoid)) EXECUTE FUNCTION itemsets._capture()"
+  as analyst follow den.other
+  run 'CREATE TABLE april () INHERITS (sales)' 'ALTER TABLE sales ENABLE TRIGGER ALL'
+  expect 'sales|O' "SELECT tgrelid::regclass, tgenabled FROM pg_trigger WHERE tgname = 'mine'"
+  expect 18 "SELECT count(*) FROM pg_trigger WHERE tgenabled = 'A' AND tgfoid = 'itemsets._capture'::regproc"
+}
+
 case_retyping_points_to_suspend() {
   run 'CREATE TABLE march () INHERITS (sales)' "$(sale_in march 1 1)"
   follow best

@@ -51,12 +51,12 @@ std::optional<Oid> anchor_behind(Oid catalog, Oid object) {
 // history that is loaded under DISABLE TRIGGER ALL would go nowhere.
 void fire_always(Oid table) {
   const bool is_dump = table == own_relation("stream_dump");
-  const Oid function = own_function(is_dump ? "_load_history" : "_capture");
   List* rows = NIL;
-  scan_triggers(table, [&](HeapTuple row, TupleDesc) {
+  scan_triggers(table, [&](HeapTuple row, TupleDesc columns) {
     const auto* trigger = form_of<FormData_pg_trigger>(row);
-    if (trigger->tgfoid == function && (trigger->tgenabled == TRIGGER_FIRES_ON_ORIGIN ||
-                                        (is_dump && trigger->tgenabled != TRIGGER_FIRES_ALWAYS)))
+    if (is_dump
+            ? trigger->tgfoid == own_function("_load_history") && trigger->tgenabled != TRIGGER_FIRES_ALWAYS
+            : trigger->tgenabled == TRIGGER_FIRES_ON_ORIGIN && capturing_condition(row, columns) != nullptr)
       rows = lappend(rows, heap_copytuple(row));
   });
   if (rows == NIL) return;
