@@ -169,6 +169,17 @@ TEST(TopKOver, DoesNotListTheSubsetsOfAKit) {
     EXPECT_LT(expect_same_top_k(shards, 1 << 24, {}, {.k = 10, .closed = closed}), 100U);
 }
 
+TEST(TopKOver, GathersLongOrdersThatOverlap) {
+  Random random(3);
+  std::vector<Lines> batches(10);
+  for (int basket = 0; basket < 400; ++basket)
+    for (int item = 0; item < 120; ++item)
+      if (chance(random, basket % 2 == 0 ? 30 : 3))
+        batches[basket / 40].push_back({basket, item, between(random, 1, 50)});
+  Shards shards = stored(random, batches);
+  EXPECT_LT(expect_same_top_k(shards, 1 << 21, sized(5, no_size_limit), {.k = 20}), 60U);
+}
+
 TEST(BundlesOver, EqualsBundles) {
   size_t rows = 0;
   for (int seed = 0; seed < cases(150) && !HasFailure(); ++seed) {

@@ -24,6 +24,7 @@ struct Branch {
   Count support;
   Utility reach;   // none of its itemsets gains more
   uint64_t lines;  // at most, of the prefix and columns in its baskets
+  bool is_to_gather = false;
 
   size_t prefix_size() const { return fork->prefix.size() + (column == whole ? 0 : 1); }
   bool is_root() const { return fork->prefix.empty(); }

@@ -14,6 +14,8 @@ namespace {
 constexpr size_t memory_per_sampled_line = 512;
 // A node with no more baskets than this is always gathered: its itemsets may be too many to sum one by one.
 constexpr Count few_baskets = 64;
+// So is one that fits and has this many children to wait for, which would each bring its long baskets again.
+constexpr size_t many_children = 8;
 // Other nodes are if they turn out to be small. Across a network they get one line in so many, all together.
 constexpr size_t lines_per_gathered_line = 256;
 // After a guess that left fewer than k itemsets, the next is this many times lower.
@@ -62,9 +64,14 @@ class Search {
            (lists_prefix || !branch.columns().empty());
   }
 
+  uint64_t most_gathered_lines() const {
+    return passes_.table_bytes() * 3 / 4 / TaskCounter::bytes_per_gathered_line;
+  }
+
   void offer(std::span<const Rank> ranks, Utility utility, Count support);
   void run_pass();
   Vector<Branch> take_branches(TaskCounter::Order& order, size_t& bytes);
+  std::optional<size_t> likely_task_for(const Branch& branch) const;
   void visit(Branch branch);
   void expand(const Branch& branch, size_t task);
   bool folds_closure(const Branch& branch, const TaskSums& sums);
@@ -97,7 +104,7 @@ void Search::offer(std::span<const Rank> ranks, Utility utility, Count support) 
 
 // Takes what it uses from `bytes`.
 Vector<Branch> Search::take_branches(TaskCounter::Order& order, size_t& bytes) {
-  const size_t bytes_per_line = TaskCounter::bytes_for({{}, {}, 0, 1}) - TaskCounter::bytes_for({});
+  constexpr size_t bytes_per_line = TaskCounter::bytes_per_gathered_line;
   const size_t kept_for_later = bytes / 4;
   Vector<Branch> branches;
   while (!frontier_->is_empty()) {
@@ -108,8 +115,9 @@ Vector<Branch> Search::take_branches(TaskCounter::Order& order, size_t& bytes) {
         branch, order.threshold,
         branch.is_root() ? forecast_.likely_columns(branch, order.threshold) : Vector<Rank>());
     if (branch.prefix_size() == scope_.max_size) task = {std::move(task.prefix), {}};
-    if (task.bucket_count == 0 && branch.support <= few_baskets)
-      task.most_gathered_lines = std::min(branch.lines, passes_.table_bytes() / 2 / bytes_per_line);
+    if (branch.is_to_gather) task.most_gathered_lines = branch.lines;
+    if (task.bucket_count == 0 && branch.support <= few_baskets && !branch.is_to_gather)
+      task.most_gathered_lines = std::min(branch.lines, most_gathered_lines());
     const size_t cost = TaskCounter::bytes_for(task) + task.columns.size() * Frontier::bytes_per_column;
     if (!branches.empty() && cost + kept_for_later > bytes) {
       frontier_->push(std::move(branch));
@@ -169,12 +177,17 @@ void Search::run_pass() {
 }
 
 // Sums over more columns than are needed serve too, with looser bounds.
+std::optional<size_t> Search::likely_task_for(const Branch& branch) const {
+  const auto likely = likely_tasks_.find(branch.prefix());
+  if (likely == likely_tasks_.end() ||
+      !std::ranges::includes(counter_->tasks()[likely->second].columns, branch.columns()))
+    return std::nullopt;
+  return likely->second;
+}
+
 void Search::visit(Branch branch) {
   if (!is_promising(branch)) return;
-  const auto likely = likely_tasks_.find(branch.prefix());
-  if (likely != likely_tasks_.end() &&
-      std::ranges::includes(counter_->tasks()[likely->second].columns, branch.columns()))
-    return expand(branch, likely->second);
+  if (const std::optional<size_t> task = likely_task_for(branch)) return expand(branch, *task);
   frontier_->push(std::move(branch));
 }
 
@@ -204,12 +217,23 @@ void Search::expand(const Branch& branch, size_t number) {
     cells.push_back(&cell);
   }
   const auto shared = shared_fork(std::move(fork));
+  Vector<Branch> children;
+  size_t waiting_count = 0;
+  uint64_t lines = uint64_t{sums.support} * task.prefix.size();
   for (uint32_t column = cells.size(); column-- > 0;) {
     const Cell& cell = *cells[column];
-    visit({shared, column, cell.support,
-           goal_.closed ? std::max(cell.utility, cell.subtree_reach) : cell.subtree_reach,
-           goal_.closed ? branch.lines : cell.earlier_lines + uint64_t{cell.support} * size});
+    lines += cell.support;
+    Branch child{shared, column, cell.support,
+                 goal_.closed ? std::max(cell.utility, cell.subtree_reach) : cell.subtree_reach,
+                 goal_.closed ? sums.basket_lines : cell.earlier_lines + uint64_t{cell.support} * size};
+    if (!is_promising(child)) continue;
+    waiting_count += likely_task_for(child) ? 0 : 1;
+    children.push_back(std::move(child));
   }
+  if (goal_.closed) lines = sums.basket_lines;
+  if (waiting_count >= many_children && lines <= most_gathered_lines() && !branch.is_to_gather)
+    return frontier_->push({shared, Branch::whole, sums.support, branch.reach, lines, true});
+  for (Branch& child : children) visit(std::move(child));
 }
 
 // An item that is in all of a node's baskets is in each of its closed itemsets. So it joins the prefix, and

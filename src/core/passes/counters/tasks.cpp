@@ -28,8 +28,6 @@ uint32_t TaskCounter::slot_count_for(const Task& task) {
 
 size_t TaskCounter::bytes_for(const Task& task) {
   constexpr size_t bytes_per_trie_node = 64;
-  // Lists grow by doubling, and the miner needs its own copy.
-  constexpr size_t bytes_per_gathered_line = 32;
   return sizeof(Task) + sizeof(TaskSums) + sizeof(Table) + task.prefix.size() * bytes_per_trie_node +
          task.columns.size() * (sizeof(Cell) + 2 * sizeof(Rank)) + slot_count_for(task) * sizeof(Slot) +
          task.most_gathered_lines * bytes_per_gathered_line;
@@ -91,6 +89,7 @@ void TaskCounter::add_basket(uint32_t number, const RankedBasket& basket, const 
   if (order_.for_bundles) count_by_class(sums.class_supports, basket.full_size);
   ++sums.support;
   sums.utility += prefix.utility;
+  sums.basket_lines += basket.ranks.size();
   const std::span<const Hit> hits = find_hits(number, basket, prefix);
   if (!hits.empty()) add_cells(number, basket, prefix, hits);
   if (sums.gathered) gather(number, basket, prefix, hits);
@@ -215,6 +214,7 @@ void TaskCounter::merge_sums(uint32_t number, TaskSums other) {
   if (other.support > 0) intersect(sums.closure, other.closure);
   sums.support += other.support;
   sums.utility += other.utility;
+  sums.basket_lines += other.basket_lines;
   add_by_class(sums.class_supports, other.class_supports);
   for (auto&& [cell, added] : std::views::zip(sums.cells, other.cells)) {
     cell.support += added.support;

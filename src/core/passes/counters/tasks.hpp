@@ -47,13 +47,15 @@ struct GatheredBaskets {
 struct TaskSums {
   Count support = 0;
   Utility utility = 0;
+  uint64_t basket_lines = 0;     // of the listed items
   Vector<Count> class_supports;  // for bundles
   Vector<Rank> closure;          // for closed itemsets: the ranks that every basket has, ascending
   Vector<Cell> cells;
   std::optional<GatheredBaskets> gathered;  // for closed itemsets, the whole baskets
 
   auto fields(this auto& self) {
-    return std::tie(self.support, self.utility, self.class_supports, self.closure, self.cells, self.gathered);
+    return std::tie(self.support, self.utility, self.basket_lines, self.class_supports, self.closure,
+                    self.cells, self.gathered);
   }
 };
 
@@ -79,6 +81,8 @@ class TaskCounter final : public Counter {
 
   explicit TaskCounter(Order order);
 
+  // Lists grow by doubling.
+  static constexpr size_t bytes_per_gathered_line = 24;
   // About what a task takes here.
   static size_t bytes_for(const Task& task);
 
