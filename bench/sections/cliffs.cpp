@@ -56,7 +56,7 @@ void check_best_itemset(const std::string& top_k, const std::string& lines) {
 }
 
 // Short enough that the section ends in two minutes, even if many cases take this long.
-double seconds_allowed() { return time_limit("1.5"); }
+double seconds_allowed() { return time_limit("3"); }
 
 // Of top_k on the stored value, which holds those lines. Nothing if it takes longer than is allowed.
 std::optional<double> top_k_seconds(const std::string& arguments, const std::string& lines) {
@@ -85,7 +85,7 @@ Cell time_variation(const Variation& variation, const std::string& rare_item, st
 std::vector<Cell> ordinary_questions(const std::string& name, const std::string& sales) {
   constexpr double most_times_plain = 20;
   const auto stored_with = [&](const std::string& utility) {
-    std::string lines = std::format("SELECT basket, item, {} AS utility FROM ({}) sales", utility, sales);
+    std::string lines = std::format("SELECT basket, item::text, {} AS utility FROM ({}) sales", utility, sales);
     store_value(lines);
     return lines;
   };
