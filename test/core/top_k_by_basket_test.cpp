@@ -29,7 +29,8 @@ Patience little_patience(Random& random) {
           .usual_odds = odds,
           .long_odds = odds,
           .least_basket_size = 1,
-          .least_max_size = 1};
+          .least_max_size = 1,
+          .least_size_charged = 0};
 }
 
 // Priced, or counted with a few repeated lines; and often with whole baskets returned.

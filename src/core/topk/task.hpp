@@ -13,7 +13,8 @@ struct Task {
   uint32_t max_size;
   std::span<const Rank> required;  // ascending; they all occur
   Leaderboard& board;
-  Allowance* allowance = nullptr;  // none means no limit
+  Allowance* allowance = nullptr;   // none means no limit
+  uint32_t least_size_charged = 0;  // the engine's work on smaller itemsets is free
 };
 
 // Searches recurse, on stacks that nothing else checks.

@@ -67,7 +67,8 @@ Patience patience;
 void search_in_turns(Engine& engine, Window& window, const Task& task) {
   // The board has the itemsets of less support than this goal asks for.
   Goal goal = task.goal;
-  Task rest{window, goal, task.min_size, task.max_size, task.required, task.board};
+  Task rest{window,        goal,       task.min_size, task.max_size,
+            task.required, task.board, nullptr,       patience.least_size_charged};
   // Returns the steps that the search took, or nothing if it was stopped.
   const auto take_turn = [&](int64_t steps, const auto& search) -> std::optional<int64_t> {
     Allowance allowance(task.board, steps);

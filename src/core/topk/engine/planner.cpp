@@ -54,7 +54,7 @@ bool Planner::leads_to_closed_itemsets(const NodeTally& node) {
   if (prefix.empty()) return true;
   // The check searches each basket of the rarest item.
   constexpr size_t steps_per_basket = 16;
-  spend(node.support, steps_per_basket * task_->window.sums()[std::ranges::max(prefix)].support);
+  spend(node.support, 0, steps_per_basket * task_->window.sums()[std::ranges::max(prefix)].support);
   return is_closed(task_->window, prefix, node.support, first_unchecked_);
 }
 
@@ -62,7 +62,7 @@ bool Planner::plan(const NodeTally& node, std::span<const ColumnTally> columns, 
                    Layout& layout, Vector<Utility>& bounds) {
   // Apart from its lines, a node costs about as much as so many of them.
   constexpr size_t steps_per_node = 300;
-  spend(node.support, steps_per_node + node.support * columns.size());
+  spend(node.support, columns.size(), steps_per_node + node.support * columns.size());
   live_.clear();
   effects_.reset(room().most, columns.size());
   for (uint32_t column = 0; column < columns.size(); ++column) {

@@ -60,9 +60,10 @@ class Planner {
     if (support < task_->goal.min_support) note(bound);
     return support >= task_->goal.min_support;
   }
-  // Only the work that the search by basket could take over counts against the allowance.
-  void spend(size_t support, size_t steps) {
-    if (support <= most_support_by_basket) meter_.spend(steps);
+  // Only the work that the search by basket does better counts against the allowance.
+  void spend(size_t support, size_t more_items, size_t steps) {
+    if (support <= most_support_by_basket && prefix.size() + more_items >= task_->least_size_charged)
+      meter_.spend(steps);
   }
   bool wants_closed() const { return task_->goal.closed; }
 

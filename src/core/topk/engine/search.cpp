@@ -112,7 +112,7 @@ void Search::visit_screened(const Source& rows, const Screen::Result& screened, 
                             std::span<const Rank> ranks, size_t depth) {
   const uint32_t least = planner_.room().least;
   planner_.note(screened.best_rejected);
-  if (depth > 0) planner_.spend(rows.flat().row_count, rows.flat().columns.size());
+  if (depth > 0) planner_.spend(rows.flat().row_count, screened.passed.size(), rows.flat().columns.size());
   if (screened.passed.size() < least) return;
   SparseTable& table = narrowed_[static_cast<const void*>(&rows) == narrowed_.data() ? 1 : 0];
   map_.assign(column_count, screened.passed);
