@@ -222,6 +222,9 @@ void cancel_calls() {
   add("rules, a large value", call("rules", sparse), kTwoThreads);
   add("partners", call("partners", sparse), kTwoThreads);
   add("recommend", call("recommend", sparse, "'{1,2}'"), kTwoThreads);
+  const std::string batches = "'TABLE " + store("cancelled_batches", "SELECT itemsets.collect(basket, item, utility) FROM " + large + " GROUP BY basket / 20000") + "'";
+  for (const char* function : {"top_k_over", "bundles_over", "partners_over"})
+    add(function, call(function, batches), "SET itemsets.max_memory = '64MB'");
   add("support_stats", call("support_stats", year), kTwoThreads);
   add("compress", call("compress", sparse), kTwoThreads);
   table.publish("Each call is cancelled 10, 30, 100 and 300 ms after it starts.");
