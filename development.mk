@@ -41,13 +41,19 @@ LINK_CLIENT = $(CXX) $^ -o $@ -L$(libdir) -Wl,-rpath,$(libdir) -lpq -pthread $(O
 build/test/core/%.o: test/core/%.cpp
 	$(COMPILE) $(TEST_FLAGS) -O1 -g1
 
-build/core_test: $(call objects_of,$(CORE_SOURCES)) $(CORE_TEST_SOURCES:%.cpp=build/%.o)
+build/test/core.batch.o: build/test/core.batch.cpp
+	$(COMPILE) $(TEST_FLAGS) $(BATCH_FLAGS) -O1 -g1
+
+build/core_test: $(call objects_of,$(CORE_TEST_SOURCES) $(CORE_SOURCES))
 	$(CXX) $^ -o $@ $(TEST_LIBRARIES)
 
 build/sanitize/%.o: %.cpp
 	$(COMPILE) $(TEST_FLAGS) $(SANITIZE)
 
-build/sanitize_test: $(patsubst %.cpp,build/sanitize/%.o,$(CORE_SOURCES) $(CORE_TEST_SOURCES))
+build/sanitize/%.batch.o: build/%.batch.cpp
+	$(COMPILE) $(TEST_FLAGS) $(BATCH_FLAGS) $(SANITIZE)
+
+build/sanitize_test: $(patsubst build/%,build/sanitize/%,$(call objects_of,$(CORE_TEST_SOURCES) $(CORE_SOURCES)))
 	$(CXX) $(SANITIZE) $^ -o $@ $(TEST_LIBRARIES)
 
 build/fuzz/%: override CXX = clang++-22 $(GCC_LIBRARY)
@@ -55,7 +61,12 @@ build/fuzz/%: override CXX = clang++-22 $(GCC_LIBRARY)
 build/fuzz/%.o: %.cpp
 	$(COMPILE) $(TEST_FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link
 
-build/fuzz/value_fuzzer: $(patsubst %.cpp,build/fuzz/%.o,$(CORE_SOURCES) test/fuzz/value_fuzzer.cpp)
+build/fuzz/%.batch.o: build/%.batch.cpp
+	$(COMPILE) $(TEST_FLAGS) -I. $(SANITIZE) -fsanitize=fuzzer-no-link
+
+FUZZED_SOURCES = $(filter-out src/core/passes/% src/core/stream/%,$(CORE_SOURCES))
+
+build/fuzz/value_fuzzer: $(patsubst build/%,build/fuzz/%,$(call objects_of,$(FUZZED_SOURCES))) build/fuzz/test/fuzz/value_fuzzer.o
 	$(CXX) $(SANITIZE) -fsanitize=fuzzer $^ -o $@ $(LIBRARIES)
 
 CLUSTER_PROGRAMS = $(patsubst %.cpp,build/%,$(wildcard test/cluster/*.cpp))
@@ -77,7 +88,7 @@ demo:
 	+@$(RUN) scripts/with-postgres psql -X -v ON_ERROR_STOP=1 -P pager=off -f examples/demo.sql
 
 .PHONY: bench
-BENCH_SOURCES = $(sort $(wildcard bench/*.cpp bench/*/*.cpp))
+BENCH_SOURCES = $(sort $(wildcard bench/*/*.cpp))
 
 bench:
 	@scripts/install-packages bench
@@ -86,7 +97,10 @@ bench:
 build/bench/%.o: bench/%.cpp
 	$(COMPILE) $(CLIENT_FLAGS) -O1 -g1
 
-build/benchmark: $(BENCH_SOURCES:%.cpp=build/%.o) $(call objects_of,$(filter src/core/baskets/% src/core/runtime/%,$(SOURCES)))
+build/bench/%.batch.o: build/bench/%.batch.cpp
+	$(COMPILE) $(CLIENT_FLAGS) $(BATCH_FLAGS) -O1 -g1
+
+build/benchmark: build/bench/main.o $(call objects_of,$(BENCH_SOURCES) $(filter src/core/baskets/% src/core/runtime/%,$(SOURCES)))
 	$(LINK_CLIENT) -llapacke $(LIBRARIES)
 
 .PHONY: dist deb

@@ -24,7 +24,7 @@ struct Section {
 };
 
 // The group "slow" runs only when asked for.
-constexpr std::array kSections{
+constexpr std::array all_sections{
     Section{"stored", "top-k", mine_stored_batches},
     Section{"refim", "top-k", race_refim},
     Section{"weeks", "top-k", mine_weeks},
@@ -87,15 +87,16 @@ bool succeeds(const Section& section) {
 int run_sections(std::vector<std::string_view> words) {
   if (words.empty()) words.emplace_back("default");
   for (const std::string_view word : words) {
-    if (std::ranges::any_of(kSections, [&](auto& s) { return answers_to(s, word); })) continue;
+    if (std::ranges::any_of(all_sections, [&](auto& s) { return answers_to(s, word); })) continue;
     std::println(stderr, R"({} is not "all", "default", or one of these sections and groups:)", word);
-    for (const Section& section : kSections) std::println(stderr, "  {:12} {}", section.name, section.group);
+    for (const Section& section : all_sections)
+      std::println(stderr, "  {:12} {}", section.name, section.group);
     return 2;
   }
 
   describe_machine();
   int failures = 0;
-  for (const Section& section : kSections) {
+  for (const Section& section : all_sections) {
     const bool wanted = std::ranges::any_of(words, [&](auto w) { return answers_to(section, w); });
     if (wanted && !succeeds(section)) ++failures;
   }

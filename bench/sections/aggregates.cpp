@@ -37,8 +37,8 @@ void collect_lines() {
         };
         const std::string collect = "itemsets.collect(basket, item, utility) AS baskets";
         const Measurement scan =
-            measure(by_batch("trim_scale(sum(sum)), sum(count)", "count(*), sum(utility)"), kOneThread);
-        const Measurement ours = measure(by_batch("count(baskets)", collect), kOneThread);
+            measure(by_batch("trim_scale(sum(sum)), sum(count)", "count(*), sum(utility)"), one_thread);
+        const Measurement ours = measure(by_batch("count(baskets)", collect), one_thread);
         require_same(database()
                          .execute(by_batch("trim_scale(sum((itemsets.describe(baskets)).utility))", collect))
                          .text(),
@@ -62,7 +62,7 @@ void mine_small_groups() {
     return measure(std::format("SELECT sum(cardinality(result)) "
                                "FROM (SELECT {} AS result FROM grouped_lines GROUP BY customer) groups",
                                aggregate),
-                   kOneThread + "SET work_mem = '4MB';");
+                   one_thread + "SET work_mem = '4MB';");
   };
   const Measurement arrays = per_group("array_agg((basket, item, utility))");
   const Measurement items = per_group("array_agg(item)");

@@ -12,7 +12,7 @@
 namespace itemsets::bench {
 namespace {
 
-constexpr int kSetsAskedFor = 20;
+constexpr int sets_asked_for = 20;
 
 struct Verdict {
   double sets = 0;
@@ -99,8 +99,8 @@ void judge_on_later_sales() {
       store("later", std::format("SELECT itemsets.collect(basket, item, utility) AS baskets FROM ({}) lines",
                                  periods.later));
       const std::string value = store_value(periods.earlier);
-      judge(call("top_k", value, std::format("{}, 2, 4, 5", kSetsAskedFor)), top);
-      judge(call("bundles", value, std::to_string(kSetsAskedFor)), bundles);
+      judge(call("top_k", value, std::format("{}, 2, 4, 5", sets_asked_for)), top);
+      judge(call("bundles", value, std::to_string(sets_asked_for)), bundles);
     }
     const auto mean = [&](double sum) { return sum / static_cast<double>(trial.periods.size()); };
     table.add({trial.name, figure(mean(top.items)), figure(mean(top.hold)), figure(mean(top.excess)),
@@ -130,9 +130,9 @@ std::string shuffled(const std::string& lines) {
     held.emplace(baskets.emplace_back(rows.integer(row, 0)), items.emplace_back(rows.integer(row, 1)));
 
   // Enough that hardly a line stays where it was.
-  constexpr std::size_t kSwapsPerLine = 10;
+  constexpr std::size_t swaps_per_line = 10;
   std::mt19937_64 random;
-  for (std::size_t swap = 0; swap < kSwapsPerLine * items.size(); ++swap) {
+  for (std::size_t swap = 0; swap < swaps_per_line * items.size(); ++swap) {
     const std::size_t one = random() % items.size();
     const std::size_t other = random() % items.size();
     if (held.contains({baskets[one], items[other]}) || held.contains({baskets[other], items[one]})) continue;
@@ -163,7 +163,7 @@ std::string cafe() {
 
 void count_bundles_of_chance() {
   const auto count_in = [](const std::string& lines) {
-    return database().execute(call("bundles", store_value(lines), std::to_string(kSetsAskedFor))).rows();
+    return database().execute(call("bundles", store_value(lines), std::to_string(sets_asked_for))).rows();
   };
   const int baskets = full_or_trial(10'000, 500);
   const std::vector<std::pair<std::string, std::string>> windows{

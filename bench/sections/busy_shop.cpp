@@ -18,9 +18,9 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr int kDefaultK = 10;
-constexpr int kUsualOrders = 5000;
-constexpr const char* kWholeYear = "batch_interval => '1 day', window_size => 400";
+constexpr int default_k = 10;
+constexpr int usual_order_count = 5000;
+constexpr const char* whole_year = "batch_interval => '1 day', window_size => 400";
 
 // Stores the year, and orders of five lines that are drawn from it for its last day. Returns the year's
 // query.
@@ -33,7 +33,7 @@ std::string store_year_and_orders() {
       SELECT n / 5 AS number, (SELECT max(batch) FROM year_lines) AS batch, item, utility
       FROM generate_series(0, 5 * {} - 1) n
       JOIN year_lines ON line = 1 + abs(hashint4(n)::bigint) % (SELECT max(line) FROM year_lines) ORDER BY n)",
-                                    kUsualOrders));
+                                    usual_order_count));
   database().execute(
       "CREATE INDEX ON usual_orders (number); DROP SEQUENCE IF EXISTS till_roll; CREATE SEQUENCE till_roll");
   return "SELECT batch, basket, item, utility FROM year_lines ORDER BY line";
@@ -44,7 +44,7 @@ std::string next_order(const Shop& shop) {
       "WITH roll AS (SELECT nextval('till_roll') AS n) INSERT INTO {} SELECT batch, 'till' || n, item, "
       "utility "
       "FROM roll JOIN usual_orders ON number = n % {};",
-      shop.table(), kUsualOrders);
+      shop.table(), usual_order_count);
 }
 
 void watch_the_worker(const Shop& shop) {
@@ -58,7 +58,7 @@ void watch_the_worker(const Shop& shop) {
     lags.push_back(database().execute(pending).number());
   Table table("shop_worker", "A busy shop: how far the worker is behind", {"watched for", "median", "most"});
   table.add({std::format("{} s", span.count()), figure(median(lags)), at_most(100, std::ranges::max(lags))});
-  table.publish(std::format("In baskets, at {} orders a second, with no reader.", Till::kOrdersASecond));
+  table.publish(std::format("In baskets, at {} orders a second, with no reader.", Till::orders_each_second));
 }
 
 void time_the_reads(const Shop& shop) {
@@ -80,7 +80,7 @@ void time_the_reads(const Shop& shop) {
   std::vector<client::Connection> sessions(reads.size());
   std::vector<double> from_lines;
   for (int round = 0; round < full_or_trial(21, 1); ++round) {
-    from_lines.push_back(seconds_of([&] { database().execute(shop.top_k_from_scratch(kDefaultK)); }));
+    from_lines.push_back(seconds_of([&] { database().execute(shop.top_k_from_scratch(default_k)); }));
     for (auto [read, session] : std::views::zip(reads, sessions)) {
       if (read.is_on_new_connection) session = client::Connection();
       std::this_thread::sleep_for(70ms);
@@ -98,14 +98,14 @@ void time_the_reads(const Shop& shop) {
   table.publish(
       std::format("Medians. The window is Online Retail's year, with {} five-line orders a second, and "
                   "every other argument and setting is at its default.",
-                  Till::kOrdersASecond));
+                  Till::orders_each_second));
 }
 
 void require_right_answer(const Shop& shop) {
   client::Connection session;
   session.execute("BEGIN ISOLATION LEVEL REPEATABLE READ");
   require_same(session.execute(digest(shop.top_k())).text(),
-               session.execute(digest(shop.top_k_from_scratch(kDefaultK))).text(), "the stream's answer");
+               session.execute(digest(shop.top_k_from_scratch(default_k))).text(), "the stream's answer");
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ void trade_in_a_busy_shop() {
   Table costs("shop_costs", "A busy shop: refreshing and selling", {"work", "plain", "stream", "ratio"});
   {
     Shop shop("shop", year);
-    shop.follow(kWholeYear);
+    shop.follow(whole_year);
     Till till(next_order(shop));
     watch_the_worker(shop);
     time_the_reads(shop);
@@ -129,10 +129,10 @@ void trade_in_a_busy_shop() {
   }
 
   Shop shop("shop", year);
-  shop.follow(std::format("{}, refresh => 'manual', views => '{{top_k}}'", kWholeYear));
+  shop.follow(std::format("{}, refresh => 'manual', views => '{{top_k}}'", whole_year));
   const auto orders =
       std::max<int64_t>(1, database().execute("SELECT count(*) / 100 / 5 FROM shop").integer());
-  const double from_lines = measure(digest(shop.top_k_from_scratch(kDefaultK))).seconds;
+  const double from_lines = measure(digest(shop.top_k_from_scratch(default_k))).seconds;
   const double refresh = median_of_runs([&] {
     for (int64_t order = 0; order < orders; ++order) database().execute(next_order(shop));
     return shop.refresh();

@@ -13,8 +13,8 @@
 namespace itemsets::bench {
 namespace {
 
-constexpr int kSuggestions = 5;
-constexpr std::size_t kLargestCart = 5;
+constexpr int suggestion_count = 5;
+constexpr std::size_t largest_cart = 5;
 
 struct CartTrial {
   int hidden;
@@ -50,7 +50,7 @@ std::vector<CartTrial> draw_trials(std::vector<Basket> baskets) {
   for (Basket& basket : baskets) {
     if (basket.size() < 2) continue;
     std::ranges::shuffle(basket, random);
-    basket.resize(std::min(basket.size(), kLargestCart + 1));
+    basket.resize(std::min(basket.size(), largest_cart + 1));
     trials.push_back({basket[0], Basket(basket.begin() + 1, basket.end())});
   }
   return trials;
@@ -66,7 +66,7 @@ double our_hits(const std::vector<CartTrial>& trials) {
       .execute(
           std::format("SELECT count(*) FROM trials, itemsets.recommend((TABLE learnt), cart::text[], {}) "
                       "WHERE item = hidden",
-                      kSuggestions))
+                      suggestion_count))
       .number();
 }
 
@@ -78,7 +78,7 @@ std::map<std::string, double> rivals_hits(const std::vector<CartTrial>& trials) 
   for (const RivalMethod& method : train_rivals(baskets_where("is_early"), item_count)) {
     if (!method.add_scores) continue;
     const auto is_hit = [&](const CartTrial& trial) {
-      return method.suggests(trial.hidden, trial.cart, item_count, kSuggestions);
+      return method.suggests(trial.hidden, trial.cart, item_count, suggestion_count);
     };
     hits[method.name] = std::max<double>(hits[method.name], std::ranges::count_if(trials, is_hit));
   }

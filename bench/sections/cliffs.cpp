@@ -60,8 +60,8 @@ double seconds_allowed() { return time_limit("3"); }
 
 // Of top_k on the stored value, which holds those lines. Nothing if it takes longer than is allowed.
 std::optional<double> top_k_seconds(const std::string& arguments, const std::string& lines) {
-  const std::string top_k = call("top_k", kStoredValue, arguments);
-  const auto ours = measure_within(seconds_allowed(), digest(top_k), kOneThread);
+  const std::string top_k = call("top_k", stored_value, arguments);
+  const auto ours = measure_within(seconds_allowed(), digest(top_k), one_thread);
   if (!ours) return std::nullopt;
   check_best_itemset(top_k, lines);
   return ours->seconds;
@@ -202,31 +202,35 @@ void cancel_calls() {
         worst_cancel_seconds(std::format("SELECT count(rows) FROM ({}) rows", query), settings);
     table.add({name, worst ? at_most(100, *worst * 1000) : "ends first"});
   };
-  add("top_k, a long search", endless_top_k, kOneThread);
-  add("top_k, a long search on two threads", endless_top_k, kTwoThreads);
-  add("top_k, a large value", call("top_k", sparse, "10000"), kTwoThreads);
+  add("top_k, a long search", endless_top_k, one_thread);
+  add("top_k, a long search on two threads", endless_top_k, two_threads);
+  add("top_k, a large value", call("top_k", sparse, "10000"), two_threads);
   add("top_k, vert_ds", endless_top_k, "SET itemsets.algorithm = vert_ds");
   add("top_k, vert_naive", endless_top_k, "SET itemsets.algorithm = vert_naive");
-  add("collect", "SELECT itemsets.collect(basket, item, utility) FROM " + large, kOneThread);
+  add("collect", "SELECT itemsets.collect(basket, item, utility) FROM " + large, one_thread);
   add("lines", call("lines", sparse), "");
-  add("closed", call("closed", year, "50000000"), kTwoThreads);
-  add("bundles, a long search", call("bundles", year, "NULL, min_support => 2"), kTwoThreads);
-  add("bundles, a large value", call("bundles", sparse), kTwoThreads);
+  add("closed", call("closed", year, "50000000"), two_threads);
+  add("bundles, a long search", call("bundles", year, "NULL, min_support => 2"), two_threads);
+  add("bundles, a large value", call("bundles", sparse), two_threads);
   add("compare, a long search",
-      call("compare", dense, "itemsets.scale(" + dense + ", 2), 50000000, max_size => NULL"), kTwoThreads);
-  add("compare, a large value", call("compare", sparse, sparse), kTwoThreads);
+      call("compare", dense, "itemsets.scale(" + dense + ", 2), 50000000, max_size => NULL"), two_threads);
+  add("compare, a large value", call("compare", sparse, sparse), two_threads);
   add("measure", call("measure", sparse, "'{1,2}'"), "");
-  add("frequent, a long search", call("frequent", dense, "50000000"), kTwoThreads);
-  add("rules, a long search", call("rules", year, "rank_by => 'confidence', max_size => NULL"), kTwoThreads);
-  add("rules, a long answer", call("rules", year, "NULL"), kTwoThreads);
-  add("rules, a large value", call("rules", sparse), kTwoThreads);
-  add("partners", call("partners", sparse), kTwoThreads);
-  add("recommend", call("recommend", sparse, "'{1,2}'"), kTwoThreads);
-  const std::string batches = "'TABLE " + store("cancelled_batches", "SELECT itemsets.collect(basket, item, utility) FROM " + large + " GROUP BY basket / 20000") + "'";
+  add("frequent, a long search", call("frequent", dense, "50000000"), two_threads);
+  add("rules, a long search", call("rules", year, "rank_by => 'confidence', max_size => NULL"), two_threads);
+  add("rules, a long answer", call("rules", year, "NULL"), two_threads);
+  add("rules, a large value", call("rules", sparse), two_threads);
+  add("partners", call("partners", sparse), two_threads);
+  add("recommend", call("recommend", sparse, "'{1,2}'"), two_threads);
+  const std::string batches =
+      "'TABLE " +
+      store("cancelled_batches",
+            "SELECT itemsets.collect(basket, item, utility) FROM " + large + " GROUP BY basket / 20000") +
+      "'";
   for (const char* function : {"top_k_over", "bundles_over", "partners_over"})
     add(function, call(function, batches), "SET itemsets.max_memory = '64MB'");
-  add("support_stats", call("support_stats", year), kTwoThreads);
-  add("compress", call("compress", sparse), kTwoThreads);
+  add("support_stats", call("support_stats", year), two_threads);
+  add("compress", call("compress", sparse), two_threads);
   table.publish("Each call is cancelled 10, 30, 100 and 300 ms after it starts.");
 }
 

@@ -88,8 +88,8 @@ void count_closed_itemsets() {
         std::format("SELECT closed_itemsets::bigint FROM itemsets.support_stats({}, {}) WHERE exact",
                     store_value(known.lines(), "basket, item"), known.min_support);
     const std::string exactly = "SET itemsets.exact_closed_limit = 10000000;";
-    const Measurement one = measure(query, exactly + kOneThread);
-    const Measurement two = measure(query, exactly + kTwoThreads);
+    const Measurement one = measure(query, exactly + one_thread);
+    const Measurement two = measure(query, exactly + two_threads);
     const std::string count = std::format("{:.0f}", known.closed_itemsets);
     require_same(one.answer, count, known.name() + " on one thread");
     require_same(two.answer, count, known.name() + " on two threads");
@@ -110,13 +110,13 @@ void time_hard_closed_questions() {
   Table table("closed_hard", "Closed itemsets among long baskets, on one thread",
               {"question", "s", "peak MB"});
   const auto add = [&](const char* question, const std::string& rows, const char* count) {
-    const Measurement ours = measure(std::format("SELECT count(*) FROM ({}) answer", rows), kOneThread);
+    const Measurement ours = measure(std::format("SELECT count(*) FROM ({}) answer", rows), one_thread);
     require_same(ours.answer, count, question);
     table.add({question, at_most(2, ours.seconds), figure(ours.peak_megabytes)});
   };
-  load({kYear.data_set});
+  load({year_of_sales.data_set});
   add("closed, k = 100 and min_size 30, on the year of Online Retail",
-      call("closed", store_value(kYear.lines()), "100, min_size => 30"), "100");
+      call("closed", store_value(year_of_sales.lines()), "100, min_size => 30"), "100");
   const std::string nearly_full = std::format(
       "SELECT * FROM generate_series(1, {0}) basket, generate_series(1, {0}) item "
       "WHERE hashint4(basket * {0} + item) % 50 <> 0",

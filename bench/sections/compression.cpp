@@ -11,7 +11,7 @@
 namespace itemsets::bench {
 namespace {
 
-const std::string kLinkSaving =
+const std::string link_saving =
     "What the links save is the sum over itemsets.item_list. It is counted before the value is packed, which "
     "would find much of the same repetition. Beyond packing is what they save against a value packed without "
     "links.";
@@ -69,7 +69,7 @@ void compress_values() {
   add("mushroom", true, std::nullopt);
   add("chess", false, std::nullopt);
   add("retail", true, std::nullopt);
-  table.publish(kLinkSaving);
+  table.publish(link_saving);
 }
 
 void save_bytes_by_window_size() {
@@ -102,7 +102,7 @@ void save_bytes_by_window_size() {
   table.publish(
       "The first window of each size, without utilities. A synthetic basket holds 10 of 200 items, drawn "
       "uniformly, as in the paper on closed itemsets. " +
-      kLinkSaving);
+      link_saving);
   draw_chart("savings", {"baskets in the window", "kilobytes saved", "x"}, panels);
 }
 

@@ -14,8 +14,8 @@
 namespace itemsets::bench {
 namespace {
 
-constexpr int kBatches = 20;
-constexpr const char* kBareScan = "SELECT count(*), sum(utility) FROM sales";
+constexpr int loaded_batches = 20;
+constexpr const char* bare_scan = "SELECT count(*), sum(utility) FROM sales";
 
 struct Job {
   std::string name;
@@ -30,13 +30,13 @@ std::string shop_lines(const Sales& sales) {
       "SELECT (basket - 1) * {} / {} + 1 AS batch, basket, 'sku-' || item AS item, "
       "(sum(utility) / 100.0)::numeric(12, 2) AS utility FROM ({}) lines "
       "GROUP BY basket, lines.item ORDER BY basket",
-      kBatches, full_or_trial(sales.baskets, 1000), sales.lines());
+      loaded_batches, full_or_trial(sales.baskets, 1000), sales.lines());
 }
 
 void store_values() {
   store("batches", "SELECT batch, itemsets.collect(basket, item, utility) AS baskets FROM sales GROUP BY 1");
   store_value("TABLE batches", "baskets ORDER BY batch");
-  store("last_batch", std::format("SELECT baskets FROM batches WHERE batch = {}", kBatches));
+  store("last_batch", std::format("SELECT baskets FROM batches WHERE batch = {}", loaded_batches));
   store("compressed", "SELECT itemsets.compress(baskets) FROM value");
   store("value_text", "SELECT baskets::text FROM value");
   store("value_bytes", "SELECT itemsets.baskets_send(baskets) AS bytes FROM value");
@@ -45,7 +45,7 @@ void store_values() {
 }
 
 std::string count_of(const std::string& function, const std::string& arguments = "") {
-  return std::format("SELECT count(*) FROM ({}) rows", call(function, kStoredValue, arguments));
+  return std::format("SELECT count(*) FROM ({}) rows", call(function, stored_value, arguments));
 }
 
 std::string size_of(const std::string& value) { return std::format("SELECT pg_column_size({})", value); }
@@ -64,7 +64,7 @@ std::vector<Job> value_jobs() {
   const std::string utility_of_pair = "SELECT trim_scale(sum(utility)) FROM " + holders;
   const auto utility_from = [](const std::string& function) {
     return std::format("SELECT trim_scale(sum(utility)) FROM ({}) rows",
-                       call(function, kStoredValue, "(TABLE pair)"));
+                       call(function, stored_value, "(TABLE pair)"));
   };
   return {{"collect, of lines", size_of("itemsets.collect(basket, item, utility)") + " FROM sales"},
           {"collect, of values", size_of("itemsets.collect(baskets)") + " FROM batches"},
@@ -82,13 +82,13 @@ std::vector<Job> value_jobs() {
           {"shares_baskets", "SELECT itemsets.shares_baskets((TABLE value), (TABLE last_batch))",
            std::format(
                "SELECT count(*) > 0 FROM sales WHERE basket IN (SELECT basket FROM sales WHERE batch = {})",
-               kBatches)},
+               loaded_batches)},
           {"compress", size_of("itemsets.compress((TABLE value))")},
           {"compress, with given links", size_of("itemsets.compress((TABLE value), (TABLE last_batch))")},
           {"item_list", "SELECT count(*) FROM itemsets.item_list((TABLE compressed))"},
           {"to_spmf", "SELECT count(*) FROM itemsets.to_spmf((TABLE value)) line WHERE line NOT LIKE '@%'",
            std::format("SELECT count(line) FROM (SELECT {} AS line FROM sales GROUP BY basket) lines",
-                       kSpmfBasket)},
+                       spmf_basket)},
           {"from_spmf", size_of("itemsets.from_spmf((TABLE value_spmf))")},
           {"text output", "SELECT octet_length(baskets::text) > 0 FROM value",
            "SELECT octet_length(encode(bytes, 'base64')) > 0 FROM value_bytes"},
@@ -151,12 +151,12 @@ void time_functions(const Sales& sales, client::Connection& session, double scan
       "One thread, from a stored value of {} batches. Plain SQL gives the same answer from the lines table, "
       "which has no index on the item; for input and output it handles the same bytes as bytea. The bare "
       "scan counts and sums the lines.",
-      kBatches));
+      loaded_batches));
 }
 
 std::string stream_with(const std::string& views) {
   return std::format("refresh => 'manual', keep_history => 3, window_size => {}, views => '{{{}}}'",
-                     kBatches - 2, views);
+                     loaded_batches - 2, views);
 }
 
 void time_views(const Sales& sales, Shop& shop, client::Connection& session, double scan) {
@@ -165,7 +165,7 @@ void time_views(const Sales& sales, Shop& shop, client::Connection& session, dou
                "times a bare scan"});
   const std::string sale = std::format(
       "INSERT INTO sales SELECT {}, (SELECT max(basket) + 1 FROM sales), unnest(items), 1 FROM pair",
-      kBatches);
+      loaded_batches);
   for (const char* ending : {"top_k", "top_k_items", "top_k_history", "stats", "stats_history", "events",
                              "bundles", "bundles_history", "partners", "movers"}) {
     shop.follow(stream_with(ending));
@@ -207,14 +207,14 @@ void time_stream_functions(const Sales& sales, Shop& shop, client::Connection& s
 }  // namespace
 
 void time_every_function() {
-  const std::vector<Sales> inputs{{"2,000 baskets of fruithut", "fruithut", 2000}, kFruithut};
+  const std::vector<Sales> inputs{{"2,000 baskets of fruithut", "fruithut", 2000}, fruithut_sales};
   for (const Sales& sales : inputs | std::views::take(full_or_trial(2, 1))) {
     load({sales.data_set});
     Shop shop("sales", shop_lines(sales));
     store_values();
     client::Connection session;
-    session.execute(kOneThread + "SET jit = off");
-    const double scan = timed(session, kBareScan).seconds;
+    session.execute(one_thread + "SET jit = off");
+    const double scan = timed(session, bare_scan).seconds;
     time_functions(sales, session, scan);
     time_views(sales, shop, session, scan);
     time_stream_functions(sales, shop, session, scan);

@@ -12,8 +12,8 @@ namespace itemsets::bench {
 namespace {
 
 constexpr int days_of_100_million = 17;
-const std::string kStoredDays = "'SELECT baskets FROM store_days'";
-const std::string kMergedDays = "(SELECT itemsets.collect(baskets) FROM store_days)";
+const std::string stored_days = "'SELECT baskets FROM store_days'";
+const std::string merged_days = "(SELECT itemsets.collect(baskets) FROM store_days)";
 
 // Returns the number of lines. Collecting them in SQL would take most of the benchmark's time.
 int64_t store_chain(int day_count) {
@@ -43,8 +43,8 @@ std::string memory_of(const std::string& size) {
   return std::format("SET itemsets.max_memory = '{}';", size);
 }
 
-const std::string kSmallMemory = memory_of(full_or_trial("256MB", "16MB"));
-const std::string kTopKArguments = "100, min_size => 2, max_size => 4";
+const std::string small_memory = memory_of(full_or_trial("256MB", "16MB"));
+const std::string top_k_arguments = "100, min_size => 2, max_size => 4";
 
 }  // namespace
 
@@ -54,16 +54,16 @@ void mine_in_passes() {
       "passes", std::format("{} lines of unlike stores", lines),
       {"call", "cores", "merged, 8 GB: s", "in passes, 256 MB: s", "ratio", "merged: MB", "in passes: MB"});
   const auto compare = [&](const std::string& function, const std::string& arguments, int cores) {
-    const std::string threads = cores == 1 ? kOneThread : kTwoThreads;
-    const Measurement merged = measure_call(function, kMergedDays, arguments, threads + memory_of("8GB"));
-    const Measurement over = measure_call(function + "_over", kStoredDays, arguments, threads + kSmallMemory);
+    const std::string threads = cores == 1 ? one_thread : two_threads;
+    const Measurement merged = measure_call(function, merged_days, arguments, threads + memory_of("8GB"));
+    const Measurement over = measure_call(function + "_over", stored_days, arguments, threads + small_memory);
     require_same(over.answer, merged.answer, function + "_over");
     const double ratio = over.seconds / merged.seconds;
     table.add({std::format("{}({})", function, arguments), cores, figure(merged.seconds),
                figure(over.seconds), function == "top_k" ? at_most(2, ratio) : figure(ratio),
                figure(merged.peak_megabytes), at_most(400, over.peak_megabytes)});
   };
-  for (const int cores : {1, 2}) compare("top_k", kTopKArguments, cores);
+  for (const int cores : {1, 2}) compare("top_k", top_k_arguments, cores);
   compare("top_k", "100", 2);
   compare("bundles", "10", 2);
   compare("partners", "5", 2);
@@ -79,9 +79,9 @@ void mine_a_billion_lines() {
   for (const int days : {days_of_100_million, 10 * days_of_100_million}) {
     const int64_t lines = store_chain(days);
     const Measurement over =
-        measure_call("top_k_over", kStoredDays, kTopKArguments, full_or_trial({}, kSmallMemory));
+        measure_call("top_k_over", stored_days, top_k_arguments, full_or_trial({}, small_memory));
     require_same(
-        measure_call("top_k_over", kStoredDays, kTopKArguments, memory_of(full_or_trial("512MB", "12MB")))
+        measure_call("top_k_over", stored_days, top_k_arguments, memory_of(full_or_trial("512MB", "12MB")))
             .answer,
         over.answer, "other passes");
     table.add({std::to_string(lines), figure(over.seconds),
@@ -89,7 +89,7 @@ void mine_a_billion_lines() {
                figure(over.peak_megabytes)});
     first_seconds = first_seconds.value_or(over.seconds);
   }
-  table.publish(kTopKArguments +
+  table.publish(top_k_arguments +
                 ". The rows are compared with those of half the memory, which takes other passes.");
 }
 

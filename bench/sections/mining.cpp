@@ -22,7 +22,7 @@ std::string check_against_baseline(const std::string& rows) {
 double seconds_from_lines(const Workload& workload, int k) {
   baseline_seconds(workload, k);
   const Measurement ours =
-      measure(digest(workload.top_k_of_windows(workload.collect_batches(), k)), kTwoThreads);
+      measure(digest(workload.top_k_of_windows(workload.collect_batches(), k)), two_threads);
   require_same(ours.answer, digest_of("TABLE baseline_answer"), workload.name + " from lines");
   return ours.seconds;
 }
@@ -42,8 +42,8 @@ void mine_stored_batches() {
       const double baseline = baseline_seconds(workload, k);
       const std::string rows = workload.top_k_of_windows(batches, k);
       const std::string expected = check_against_baseline(rows);
-      const Measurement one = measure(digest(rows), kOneThread);
-      const Measurement two = measure(digest(rows), kTwoThreads);
+      const Measurement one = measure(digest(rows), one_thread);
+      const Measurement two = measure(digest(rows), two_threads);
       require_same(one.answer, expected, workload.name + " on one thread");
       require_same(two.answer, expected, workload.name + " on two threads");
 
@@ -76,7 +76,7 @@ void race_refim() {
         runs_here ? run_refim(workload, 500) : converted_time("REFIM", workload);
     if (!refim) continue;
     const Measurement ours =
-        measure(digest(workload.top_k_of_windows(workload.store_batches(), 500)), kOneThread);
+        measure(digest(workload.top_k_of_windows(workload.store_batches(), 500)), one_thread);
     require_same(ours.answer, digest_of("TABLE baseline_answer"), workload.name);
     ratios.push_back(refim->seconds / ours.seconds);
     table.add({workload.name, milliseconds(refim->seconds), milliseconds(ours.seconds),
@@ -158,12 +158,12 @@ void mine_ten_times_the_data() {
 
   Table table("scale", "Ten times the " + workload.name + " workload, one thread",
               {"k", "ms", "ten times: ms", "time ratio", "peak MB", "ten times: peak MB", "memory ratio"});
-  const std::string settings = kOneThread + "SET itemsets.max_memory = '8GB';";
+  const std::string settings = one_thread + "SET itemsets.max_memory = '8GB';";
   for (const int k : k_values()) {
     const std::string larger_query = digest(workload.top_k_of_windows("TABLE larger_batches", k));
     const Measurement plain = measure(digest(workload.top_k_of_windows(batches, k)), settings);
     const Measurement larger = measure(larger_query, settings);
-    require_same(measure(larger_query, settings + kTwoThreads).answer, larger.answer, "two threads");
+    require_same(measure(larger_query, settings + two_threads).answer, larger.answer, "two threads");
     table.add({k, milliseconds(plain.seconds), milliseconds(larger.seconds),
                at_most(12, larger.seconds / plain.seconds), figure(plain.peak_megabytes),
                figure(larger.peak_megabytes), at_most(10, larger.peak_megabytes / plain.peak_megabytes)});

@@ -13,7 +13,7 @@
 namespace itemsets::bench {
 namespace {
 
-constexpr std::array kAlgorithms{"auto", "vert_ds", "vert_naive"};
+constexpr std::array all_algorithms{"auto", "vert_ds", "vert_naive"};
 
 struct Experiment {
   std::string name;
@@ -25,8 +25,8 @@ struct Experiment {
 Panel vary(const Experiment& experiment, const Workload& standard, Table& table) {
   const double limit = time_limit("20");
   Panel panel{standard.name, {}};
-  for (const char* algorithm : kAlgorithms) panel.series.push_back({algorithm, {}});
-  std::array<int, kAlgorithms.size()> timeouts{};
+  for (const char* algorithm : all_algorithms) panel.series.push_back({algorithm, {}});
+  std::array<int, all_algorithms.size()> timeouts{};
 
   for (const int value : experiment.values) {
     Workload workload = standard;
@@ -35,19 +35,19 @@ Panel vary(const Experiment& experiment, const Workload& standard, Table& table)
     const std::string query = digest(workload.top_k_of_windows(workload.store_batches(), k));
     std::vector<Cell> row{workload.name, value};
     std::optional<std::string> answer;
-    for (std::size_t index = 0; index < kAlgorithms.size(); ++index) {
+    for (std::size_t index = 0; index < all_algorithms.size(); ++index) {
       if (timeouts[index] == 2) {
         row.emplace_back("not run");
         continue;
       }
       const auto run = measure_within(
-          limit, query, std::format("{} SET itemsets.algorithm = {};", kOneThread, kAlgorithms[index]));
+          limit, query, std::format("{} SET itemsets.algorithm = {};", one_thread, all_algorithms[index]));
       row.emplace_back(run ? milliseconds(run->seconds) : "over " + milliseconds(limit));
       if (!run) {
         ++timeouts[index];
         continue;
       }
-      require_same(run->answer, answer.value_or(run->answer), kAlgorithms[index]);
+      require_same(run->answer, answer.value_or(run->answer), all_algorithms[index]);
       answer = run->answer;
       panel.series[index].points.emplace_back(value, run->seconds * 1000);
     }

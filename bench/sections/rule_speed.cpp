@@ -23,7 +23,7 @@ struct Race {
 };
 
 std::string summed_up(const std::string& summary, const std::string& function, const std::string& arguments) {
-  return std::format("SELECT {} FROM ({}) rows", summary, call(function, kStoredValue, arguments));
+  return std::format("SELECT {} FROM ({}) rows", summary, call(function, stored_value, arguments));
 }
 
 // A trial has other sales, with other answers.
@@ -43,14 +43,14 @@ double peer_seconds(const Race& race, const std::string& file) {
 }
 
 void time_beside_peers() {
-  load({kRetail.data_set});
-  store_value(kRetail.lines());
+  load({retail_sales.data_set});
+  store_value(retail_sales.lines());
   const std::string file =
       write_file(scratch_file("baskets"),
                  database()
                      .execute(std::format(R"(SELECT string_agg(line, E'\n' ORDER BY basket) || E'\n'
               FROM (SELECT basket, string_agg(item::text, ' ' ORDER BY item) AS line FROM ({}) lines GROUP BY 1) baskets)",
-                                          kRetail.lines()))
+                                          retail_sales.lines()))
                      .text());
   const std::string confident = "min_confidence => 0.5, max_size => NULL";
   const std::vector<Race> races{
@@ -81,8 +81,8 @@ void time_beside_peers() {
       {"job", "peer", "peer ms", "1 thread ms", "times as fast", "2 threads ms", "times as fast", "peak MB"});
   for (const Race& race : races) {
     const double theirs = peer_seconds(race, file);
-    const Measurement one = measure(race.query, kOneThread);
-    const Measurement two = measure(race.query, kTwoThreads);
+    const Measurement one = measure(race.query, one_thread);
+    const Measurement two = measure(race.query, two_threads);
     require_listed(one.answer, race.answer, race.job);
     require_same(two.answer, one.answer, "two threads");
     table.add({race.job, race.peer + (setting(race.setting).empty() ? ", converted" : ""),
@@ -103,7 +103,7 @@ void time_beside_peers() {
 
 void time_default_calls() {
   Table table("rule_defaults", "Default arguments, on one thread", {"data", "call", "ms", "peak MB"});
-  for (const Sales& sales : {kYear, kChain}) {
+  for (const Sales& sales : {year_of_sales, chain_sales}) {
     load({sales.data_set});
     const std::string value = store_value(sales.lines());
     store("carts", std::format("SELECT (array_agg(item::text ORDER BY item))[:5] AS cart FROM ({}) lines "
@@ -116,10 +116,11 @@ void time_default_calls() {
         {"recommend", call("recommend", value, "(TABLE carts LIMIT 1)")},
         {"recommend, 3,000 carts", std::format("SELECT * FROM carts, itemsets.recommend({}, cart)", value)}};
     for (const auto& [name, rows] : calls) {
-      const Measurement one = measure(std::format("SELECT count(*) FROM ({}) rows", rows), kOneThread);
-      table.add({sales.name, name,
-                 sales.name == kYear.name ? at_most(2000, one.seconds * 1000) : milliseconds(one.seconds),
-                 figure(one.peak_megabytes)});
+      const Measurement one = measure(std::format("SELECT count(*) FROM ({}) rows", rows), one_thread);
+      table.add(
+          {sales.name, name,
+           sales.name == year_of_sales.name ? at_most(2000, one.seconds * 1000) : milliseconds(one.seconds),
+           figure(one.peak_megabytes)});
     }
   }
   table.publish("From stored values, within the default itemsets.max_memory.");

@@ -22,7 +22,7 @@ SlideCost slide_cost(const Workload& workload, const std::string& batches, const
   const int last = workload.window_count();
   const auto measure_value = [&](const std::string& value) {
     return measure(std::format("SELECT {} FROM ({}) answer", summary, call(function, value, arguments)),
-                   kOneThread);
+                   one_thread);
   };
   std::vector<Measurement> afresh;
   double from_batches = 0;
@@ -40,7 +40,7 @@ SlideCost slide_cost(const Workload& workload, const std::string& batches, const
     return measure(
         std::format("SELECT {} FILTER (WHERE period = {}) FROM ({}) windows, LATERAL ({}) answer", summary,
                     period, windows_of(some, workload.window_size), call(function, "baskets", arguments)),
-        kOneThread);
+        one_thread);
   };
   const Measurement first = windows_until(1);
   const Measurement all = windows_until(last);
@@ -50,7 +50,7 @@ SlideCost slide_cost(const Workload& workload, const std::string& batches, const
           (all.seconds - first.seconds) / (last - 1)};
 }
 
-constexpr const char* kSlideMethod =
+constexpr const char* slide_method =
     "One thread. A slide is the time of a query over all windows, less that of the first alone, over the "
     "number of slides. Afresh is the mean of the first and the last window, with nothing kept: from a value "
     "that holds the same batches, and from one collected from all their lines at once.";
@@ -71,7 +71,7 @@ void slide_top_k() {
                  milliseconds(cost.afresh), at_most(0.1, cost.slide / cost.afresh)});
     }
   }
-  table.publish(kSlideMethod);
+  table.publish(slide_method);
 }
 
 void slide_support_stats() {
@@ -85,7 +85,7 @@ void slide_support_stats() {
                "ratio to that"});
   table.add({workload.name, baskets, milliseconds(cost.slide), milliseconds(cost.from_batches),
              milliseconds(cost.afresh), at_most(0.05, cost.slide / cost.afresh)});
-  table.publish(kSlideMethod);
+  table.publish(slide_method);
 }
 
 }  // namespace itemsets::bench

@@ -18,10 +18,10 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr int kDays = 7;
-constexpr int kLinesAnOrder = 5;
-constexpr int kCarts = 1000;
-constexpr int kCallsBetweenLooks = 20;
+constexpr int window_days = 7;
+constexpr int lines_an_order = 5;
+constexpr int cart_count = 1000;
+constexpr int calls_between_looks = 20;
 
 int product_count() { return full_or_trial(50'000, 500); }
 int basket_count() { return 2 * product_count(); }
@@ -36,21 +36,21 @@ std::string week_of_lines() {
       "item, "
       "(1 + 20 * random())::int AS utility FROM generate_series(0, {} - 1) basket, generate_series(1, {}) "
       "line",
-      kDays, basket_count(), product_count(), drawn_product(), basket_count(), kLinesAnOrder);
+      window_days, basket_count(), product_count(), drawn_product(), basket_count(), lines_an_order);
 }
 
 std::string next_web_order(const Shop& shop) {
   return std::format(
       "INSERT INTO {} SELECT {}, basket, {}, line FROM nextval('web_orders') basket, "
       "generate_series(1, {}) line",
-      shop.table(), kDays - 1, drawn_product(), kLinesAnOrder);
+      shop.table(), window_days - 1, drawn_product(), lines_an_order);
 }
 
 std::vector<std::string> drawn_carts() {
   const client::Result drawn = database().execute(
-      std::format("SELECT ARRAY[{0}, {0}, {0}] FROM generate_series(1, {1})", drawn_product(), kCarts));
-  std::vector<std::string> carts(kCarts);
-  for (int row = 0; row < kCarts; ++row) carts[row] = drawn.text(row);
+      std::format("SELECT ARRAY[{0}, {0}, {0}] FROM generate_series(1, {1})", drawn_product(), cart_count));
+  std::vector<std::string> carts(cart_count);
+  for (int row = 0; row < cart_count; ++row) carts[row] = drawn.text(row);
   return carts;
 }
 
@@ -90,7 +90,7 @@ void suggest_from_a_stream() {
       "SELECT setseed(0.5); DROP SEQUENCE IF EXISTS web_orders; CREATE SEQUENCE web_orders START {}",
       basket_count()));
   Shop shop("web_shop", week_of_lines());
-  shop.follow(std::format("window_size => {}, views => '{{partners}}'", kDays));
+  shop.follow(std::format("window_size => {}, views => '{{partners}}'", window_days));
   const std::vector<std::string> carts = drawn_carts();
 
   Till till(next_web_order(shop));
@@ -101,7 +101,7 @@ void suggest_from_a_stream() {
   const auto span = full_or_trial(20s, 1s);
   for (const auto end = Clock::now() + span; Clock::now() < end; std::this_thread::sleep_for(10ms)) {
     later.push_back(seconds_to_suggest(session, shop, carts[later.size() % carts.size()]));
-    if (later.size() % kCallsBetweenLooks == 1) refreshes.insert(status_of(shop, "refreshed_at").text());
+    if (later.size() % calls_between_looks == 1) refreshes.insert(status_of(shop, "refreshed_at").text());
   }
   till.close();
   const double refresh_ms = status_of(shop, "refresh_ms").number();
@@ -118,7 +118,7 @@ void suggest_from_a_stream() {
                   "in {} s that saw {} refreshes. The window has {} products in {} baskets, and takes {} "
                   "orders a second. The stream has only the partners view.",
                   later.size(), span.count(), refreshes.size() - 1, product_count(), basket_count(),
-                  Till::kOrdersASecond));
+                  Till::orders_each_second));
 }
 
 }  // namespace itemsets::bench

@@ -10,7 +10,7 @@
 namespace itemsets::bench {
 namespace {
 
-constexpr const char* kBackgroundStream =
+constexpr const char* background_stream =
     "window_size => 7, keep_history => 1, k => 20, min_size => 2, min_support => 5";
 
 // Five-line orders, 10,000 to a batch.
@@ -40,7 +40,7 @@ void write_under_a_stream() {
   {
     const Shop plain("plain_sales", orders_between(0, orders - 1));
     Shop followed("sales", "TABLE plain_sales");
-    followed.follow(kBackgroundStream);
+    followed.follow(background_stream);
     database().execute(std::format("CREATE SEQUENCE order_numbers START {}", orders));
     const auto [without, with] = without_and_with_stream(plain, followed, orders_a_second);
     table.add({"five-line orders a second, two clients", figure(without), figure(with),
@@ -56,7 +56,7 @@ void write_under_a_stream() {
   for (const bool indexed : {true, false}) {
     const Shop plain("plain_sales", orders_between(1, 0), indexed);
     Shop followed("sales", "TABLE plain_sales", indexed);
-    followed.follow(kBackgroundStream);
+    followed.follow(background_stream);
     const auto [without, with] = without_and_with_stream(plain, followed, [&](const Shop& shop) {
       database().execute("TRUNCATE " + shop.table());
       return seconds_of([&] { database().copy_in("COPY " + shop.table() + " FROM STDIN", rows); });

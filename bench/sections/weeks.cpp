@@ -24,7 +24,7 @@ std::vector<std::filesystem::path> write_weeks() {
                         GROUP BY batch, basket, item) lines
                   GROUP BY batch, basket) baskets
             GROUP BY batch) days)",
-                                                              kSpmfBasket));
+                                                              spmf_basket));
   std::vector<std::filesystem::path> files;
   files.reserve(weeks.rows());
   for (int week = 0; week < weeks.rows(); ++week) {
@@ -74,8 +74,8 @@ void mine_weeks() {
         SELECT top.* FROM (SELECT itemsets.collect(baskets) OVER (ORDER BY batch RANGE '6 days' PRECEDING) AS week
                            FROM days) weeks, itemsets.top_k(week, {}) top)",
                                                  question.arguments));
-    const Measurement one = measure(query, kOneThread);
-    const Measurement two = measure(query, kTwoThreads);
+    const Measurement one = measure(query, one_thread);
+    const Measurement two = measure(query, two_threads);
     require_same(one.answer, expected, "one thread");
     require_same(two.answer, expected, "two threads");
     table.add({question.name, milliseconds(baseline), milliseconds(one.seconds),

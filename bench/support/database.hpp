@@ -9,9 +9,9 @@
 
 namespace itemsets::bench {
 
-inline const std::string kOneThread =
+inline const std::string one_thread =
     "SET itemsets.max_threads = 1; SET max_parallel_workers_per_gather = 0;";
-inline const std::string kTwoThreads = "SET itemsets.max_threads = 2;";
+inline const std::string two_threads = "SET itemsets.max_threads = 2;";
 
 // The connection for everything that is not timed.
 client::Connection& database();

@@ -15,7 +15,7 @@ struct ListedTime {
   bool stopped = false;  // so it needs longer
 };
 
-inline constexpr auto kListedTimes = std::to_array<ListedTime>({
+inline constexpr auto all_listed_times = std::to_array<ListedTime>({
     // The same windows. REFIM and EFIM were told the true k-th utility. REFIM, the CPU miner of
     // Tarun-Sreepada/G-HUIM, was rebuilt without its arenas and work stealing, and its time is the search
     // alone.

@@ -42,7 +42,7 @@ PeerTime with_known_thresholds(const std::string& peer, const Workload& workload
 
 std::filesystem::path write_spmf(const std::string& name, const std::string& lines) {
   const client::Result baskets = database().execute(
-      std::format("SELECT {} FROM ({}) lines GROUP BY basket ORDER BY basket", kSpmfBasket, lines));
+      std::format("SELECT {} FROM ({}) lines GROUP BY basket ORDER BY basket", spmf_basket, lines));
   std::string text;
   for (int row = 0; row < baskets.rows(); ++row) text += baskets.text(row) + '\n';
   return write_file(scratch_file(name), text);
@@ -73,7 +73,7 @@ double baseline_seconds(const Workload& workload, int k) {
 }
 
 std::optional<PeerTime> converted_time(const std::string& peer, const Workload& workload) {
-  for (const ListedTime& listed : kListedTimes) {
+  for (const ListedTime& listed : all_listed_times) {
     if (listed.peer != peer || listed.workload != workload.name) continue;
     return PeerTime{listed.seconds / listed.baseline_seconds * baseline_seconds(workload, 500),
                     listed.stopped};

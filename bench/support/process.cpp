@@ -27,9 +27,9 @@ pid_t spawn(std::vector<std::string> command) {
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  constexpr int kFlags = O_WRONLY | O_CREAT | O_TRUNC;
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, scratch_file("output").c_str(), kFlags, 0600);
-  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, scratch_file("errors").c_str(), kFlags, 0600);
+  constexpr int open_flags = O_WRONLY | O_CREAT | O_TRUNC;
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, scratch_file("output").c_str(), open_flags, 0600);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, scratch_file("errors").c_str(), open_flags, 0600);
   pid_t child = 0;
   const int error = posix_spawnp(&child, arguments[0], &files, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&files);
@@ -63,8 +63,8 @@ std::optional<ProgramRun> run_program_within(double seconds, const std::vector<s
 }
 
 ProgramRun run_program(const std::vector<std::string>& command) {
-  constexpr double kHour = 3600;
-  return run_program_within(kHour, command).value();
+  constexpr double one_hour = 3600;
+  return run_program_within(one_hour, command).value();
 }
 
 double number_after(const std::string& label, const std::string& text) {

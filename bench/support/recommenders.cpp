@@ -12,7 +12,7 @@ namespace itemsets::bench {
 namespace {
 
 // EASE inverts a matrix of all pairs of items: 100 MB at this size, and a few seconds.
-constexpr int kMostItemsForEase = 5000;
+constexpr int most_items_for_ease = 5000;
 
 struct Pair {
   int partner;
@@ -49,7 +49,7 @@ PairCounts count_pairs(const std::vector<Basket>& baskets, int item_count) {
 // Steck, "Embarrassingly Shallow Autoencoders for Sparse Data", 2019.
 RivalMethod ease(const PairCounts& counts, float penalty) {
   const int size = static_cast<int>(counts.supports.size());
-  if (size > kMostItemsForEase) return {"EASE", nullptr};
+  if (size > most_items_for_ease) return {"EASE", nullptr};
   std::vector<float> matrix(static_cast<std::size_t>(size) * size);
   for (int item = 0; item < size; ++item) {
     matrix[item * size + item] = counts.supports[item] + penalty;

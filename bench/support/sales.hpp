@@ -15,9 +15,9 @@ struct Sales {
   std::string lines() const { return lines_between(data_set, 1, full_or_trial(baskets, 1000)); }
 };
 
-inline const Sales kYear{"Online Retail, the year", "online_retail", 25'900};
-inline const Sales kRetail{"retail", "retail", 88'162};
-inline const Sales kFruithut{"fruithut", "fruithut", 181'970};
-inline const Sales kChain{"chain, a window", full_or_trial("chain", "retail"), 600'000};
+inline const Sales year_of_sales{"Online Retail, the year", "online_retail", 25'900};
+inline const Sales retail_sales{"retail", "retail", 88'162};
+inline const Sales fruithut_sales{"fruithut", "fruithut", 181'970};
+inline const Sales chain_sales{"chain, a window", full_or_trial("chain", "retail"), 600'000};
 
 }  // namespace itemsets::bench

@@ -13,7 +13,7 @@ namespace itemsets::bench {
 
 class Till {
  public:
-  static constexpr int kOrdersASecond = 20;
+  static constexpr int orders_each_second = 20;
 
   // `order` is a statement that sells something new each time.
   explicit Till(const std::string& order)
@@ -33,7 +33,7 @@ class Till {
     using namespace std::chrono_literals;
     client::Connection session;
     for (auto due = std::chrono::steady_clock::now(); !closing.stop_requested();
-         due += 1000ms / kOrdersASecond) {
+         due += 1000ms / orders_each_second) {
       std::this_thread::sleep_until(due);
       session.execute(order);
     }

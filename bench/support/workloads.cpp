@@ -73,7 +73,7 @@ std::string lines_between(const std::string& data_set, int first, int last) {
 
 std::string store_value(const std::string& lines, const std::string& arguments) {
   store("value", std::format("SELECT itemsets.collect({}) AS baskets FROM ({}) lines", arguments, lines));
-  return kStoredValue;
+  return stored_value;
 }
 
 std::string call(const std::string& function, const std::string& value, const std::string& arguments) {

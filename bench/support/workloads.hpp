@@ -39,9 +39,9 @@ std::string windows_of(const std::string& batches, int window_size);
 // A query of (basket, item, utility), for a range of a data set's baskets, counted from 1.
 std::string lines_between(const std::string& data_set, int first, int last);
 
-inline const std::string kStoredValue = "(TABLE value)";
+inline const std::string stored_value = "(TABLE value)";
 
-// Collects a query of (basket, item, utility) into a table of one row, and returns kStoredValue to read it.
+// Collects a query of (basket, item, utility) into a table of one row, and returns stored_value to read it.
 std::string store_value(const std::string& lines, const std::string& arguments = "basket, item, utility");
 
 // A query of the rows of a function that takes a value first.

@@ -15,8 +15,8 @@ namespace {
 using itemsets::client::Connection;
 using itemsets::client::SqlError;
 
-constexpr int kWriters = 8;
-constexpr int kOrdersPerDay = 60;
+constexpr int writer_count = 8;
+constexpr int orders_per_day = 60;
 
 struct Shop {
   std::atomic<int> orders = 0;
@@ -36,7 +36,7 @@ void write(Shop& shop, const std::string& level, int writer, int orders) {
   std::mt19937 random(writer);
   std::string last_order = "(0,0)";
   for (int i = 0; i < orders; ++i) {
-    const std::string day = std::to_string(shop.orders++ / kOrdersPerDay - (random() % 8 == 0 ? 2 : 0));
+    const std::string day = std::to_string(shop.orders++ / orders_per_day - (random() % 8 == 0 ? 2 : 0));
     till.execute("BEGIN ISOLATION LEVEL " + level);
     if (random() % 3 == 0)
       till.execute("UPDATE orders SET paid = $2, day = $3 WHERE ctid = $1",
@@ -98,8 +98,8 @@ void trade(Shop& shop, const std::string& level, int orders) {
   });
 
   std::vector<std::future<void>> writers;
-  writers.reserve(kWriters);
-  for (int writer = 0; writer < kWriters; ++writer)
+  writers.reserve(writer_count);
+  for (int writer = 0; writer < writer_count; ++writer)
     writers.push_back(std::async(std::launch::async, write, std::ref(shop), level, writer, orders));
   for (const auto& writer : writers) writer.wait();
   shop.open = false;

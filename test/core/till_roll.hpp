@@ -1,4 +1,4 @@
-// Sales as plain maps, for brute force.
+// SmallSales as plain maps, for brute force.
 #pragma once
 
 #include <ranges>
@@ -44,13 +44,13 @@ inline std::vector<Items> subsets_of(const Items& items) {
   return subsets;
 }
 
-struct Sales {
+struct SmallSales {
   Shop shop;
   Lines lines;
 };
 
 // A few items in full baskets, or now and then hundreds in many short ones, which take other paths.
-inline Sales random_sales(Random& random) {
+inline SmallSales random_sales(Random& random) {
   Shop shop = random_shop(random, 8);
   if (chance(random, 92))
     return {shop, random_lines(random, shop, between(random, 1, chance(random, 10) ? 150 : 25))};

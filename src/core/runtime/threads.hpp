@@ -32,12 +32,15 @@ inline void checkpoint() {
 
 // The same for tight loops over lines or baskets.
 inline void checkpoint(size_t step) {
-  if (step % 4096 == 0) checkpoint();
+  // So many steps take well under a millisecond.
+  constexpr size_t steps_per_checkpoint = 4096;
+  if (step % steps_per_checkpoint == 0) checkpoint();
 }
 
 // Calls step(index) for each index below count, in a loop that is too tight even for that test.
 template <class Step>
 [[gnu::always_inline]] inline void for_each_step(size_t count, const Step& step) {
+  // Long enough that starting the inner loop costs nothing, and still far less than a millisecond.
   constexpr size_t stretch = 1 << 14;
   for (size_t first = 0; first < count; first += stretch) {
     checkpoint();
