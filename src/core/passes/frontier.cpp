@@ -39,8 +39,8 @@ Frontier::Frontier(const Census& census, const SearchOrder& order, const ItemFil
     return;
   }
   // The best sellers come first: they have the fewest columns, and raise the threshold the most.
-  for (uint32_t column = promising_.size(); column-- > 0 && promising_[column] >= order.least_rank_at(0);)
-    push_for(column, promising_[column]);
+  for (uint32_t column = promising_.size(); column-- > 0;)
+    if (promising_[column] >= order.least_rank_at(0)) push_for(column, promising_[column]);
 }
 
 Branch Frontier::pop() {

@@ -73,7 +73,7 @@ class Search {
   Vector<Branch> take_branches(TaskCounter::Order& order, size_t& bytes);
   std::optional<size_t> likely_task_for(const Branch& branch) const;
   void visit(Branch branch);
-  void expand(const Branch& branch, size_t task);
+  void expand(const Branch& branch, size_t number);
   bool folds_closure(const Branch& branch, const TaskSums& sums);
   // False if memory is too short, which leaves the node to its sums.
   bool mines(std::span<const Rank> prefix, GatheredBaskets baskets);
