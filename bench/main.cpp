@@ -54,6 +54,8 @@ constexpr std::array all_sections{
     Section{"suggestions", "streams", suggest_from_a_stream},
     Section{"peers", "slow", run_slow_peers},
     Section{"paper", "slow", repeat_paper_experiments},
+    Section{"bundle-passes", "slow", find_bundles_in_passes},
+    Section{"partner-passes", "slow", find_partners_in_passes},
     Section{"billion", "slow", mine_a_billion_lines},
     Section{"scale", "slow", mine_ten_times_the_data},
 };

@@ -46,14 +46,18 @@ std::string memory_of(const std::string& size) {
 const std::string small_memory = memory_of(full_or_trial("256MB", "16MB"));
 const std::string top_k_arguments = "100, min_size => 2, max_size => 4";
 
-}  // namespace
+struct Comparison {
+  std::string function;
+  std::string arguments;
+  int cores;
+};
 
-void mine_in_passes() {
+void compare_with_merged(const std::string& name, const std::vector<Comparison>& comparisons) {
   const int64_t lines = store_chain(days_of_100_million);
   Table table(
-      "passes", std::format("{} lines of unlike stores", lines),
+      name, std::format("{} lines of unlike stores", lines),
       {"call", "cores", "merged, 8 GB: s", "in passes, 256 MB: s", "ratio", "merged: MB", "in passes: MB"});
-  const auto compare = [&](const std::string& function, const std::string& arguments, int cores) {
+  for (const auto& [function, arguments, cores] : comparisons) {
     const std::string threads = cores == 1 ? one_thread : two_threads;
     const Measurement merged = measure_call(function, merged_days, arguments, threads + memory_of("8GB"));
     const Measurement over = measure_call(function + "_over", stored_days, arguments, threads + small_memory);
@@ -62,15 +66,22 @@ void mine_in_passes() {
     table.add({std::format("{}({})", function, arguments), cores, figure(merged.seconds),
                figure(over.seconds), function == "top_k" ? at_most(2, ratio) : figure(ratio),
                figure(merged.peak_megabytes), at_most(400, over.peak_megabytes)});
-  };
-  for (const int cores : {1, 2}) compare("top_k", top_k_arguments, cores);
-  compare("top_k", "100", 2);
-  compare("bundles", "10", 2);
-  compare("partners", "5", 2);
+  }
   table.publish(
       "One row for each store and day; the rows of both ways are compared. Megabytes are the peak of the "
       "calling process. On two cores, passes run as parallel queries.");
 }
+
+}  // namespace
+
+void mine_in_passes() {
+  compare_with_merged("passes",
+                      {{"top_k", top_k_arguments, 1}, {"top_k", top_k_arguments, 2}, {"top_k", "100", 2}});
+}
+
+void find_bundles_in_passes() { compare_with_merged("bundle_passes", {{"bundles", "10", 2}}); }
+
+void find_partners_in_passes() { compare_with_merged("partner_passes", {{"partners", "5", 2}}); }
 
 void mine_a_billion_lines() {
   Table table("billion", "top_k_over at ten times the lines, default settings",

@@ -11,6 +11,8 @@ void run_slow_peers();
 void mine_ten_times_the_data();
 
 void mine_in_passes();
+void find_bundles_in_passes();
+void find_partners_in_passes();
 void mine_a_billion_lines();
 
 void collect_lines();

@@ -78,15 +78,14 @@ void Passes::for_each_batch(const std::function<void(Batch)>& visit, Phase phase
 
 size_t Passes::table_bytes() const {
   constexpr size_t copies_here = 3;
-  // Packed sums are a few times smaller than their tables.
-  constexpr size_t packed_per_table = 2;
   const Extent extent = extent_.value_or(Extent());
   // An answer that has taken nearly all the memory would otherwise crawl to its end.
   const size_t least = memory_ / 16;
   const size_t spare = std::max(
       std::min(memory_, spare_bytes() - std::min(spare_bytes(), extent.most_lines * decoded_bytes_per_line)),
       least);
-  return spare / (copies_here + std::min(extent.parts, most_parts_at_once) / packed_per_table);
+  // Each part's sums arrive packed, and are copied a few times on their way.
+  return spare / (copies_here + std::min(extent.parts, most_parts_at_once));
 }
 
 // Stops early once their baskets must have more than so many lines, which is an error.

@@ -26,9 +26,13 @@ struct State {
   size_t held = 0;
 };
 
-Datum converted(PGFunction convert, std::string_view bytes) {
-  return DirectFunctionCall2(convert, PointerGetDatum(cstring_to_text_with_len(bytes.data(), bytes.size())),
-                             CStringGetTextDatum("base64"));
+// Sums may take a good part of the memory, so no copy of them is left behind.
+bytea* converted(PGFunction convert, std::string_view bytes) {
+  text* input = cstring_to_text_with_len(bytes.data(), bytes.size());
+  bytea* output =
+      DatumGetByteaP(DirectFunctionCall2(convert, PointerGetDatum(input), CStringGetTextDatum("base64")));
+  pfree(input);
+  return output;
 }
 
 Size saved_size(ExpandedObjectHeader* header) {
@@ -40,7 +44,7 @@ Size saved_size(ExpandedObjectHeader* header) {
     state.progress.reset();
     call([&] {
       MemoryContext caller = MemoryContextSwitchTo(header->eoh_context);
-      state.saved = DatumGetTextP(converted(binary_encode, as_text(bytes)));
+      state.saved = converted(binary_encode, as_text(bytes));
       MemoryContextSwitchTo(caller);
     });
   });
@@ -91,8 +95,11 @@ ByteSpan row_bytes(Datum baskets) {
 void merge_result(Datum result, passes::Pass& pass) {
   std::string_view parts = as_text(call([&] { return bytes_of(result); }));
   for (size_t end = 0; (end = parts.find(end_of_part)) != std::string_view::npos;
-       parts.remove_prefix(end + 1))
-    pass.merge(call([&] { return bytes_of(converted(binary_decode, parts.substr(0, end))); }));
+       parts.remove_prefix(end + 1)) {
+    bytea* saved = call([&] { return converted(binary_decode, parts.substr(0, end)); });
+    pass.merge(bytes_of(PointerGetDatum(saved)));
+    pfree(saved);
+  }
 }
 
 SQL_FUNCTION(itemsets_pass_add) {
