@@ -85,7 +85,8 @@ Cell time_variation(const Variation& variation, const std::string& rare_item, st
 std::vector<Cell> ordinary_questions(const std::string& name, const std::string& sales) {
   constexpr double most_times_plain = 20;
   const auto stored_with = [&](const std::string& utility) {
-    std::string lines = std::format("SELECT basket, item::text, {} AS utility FROM ({}) sales", utility, sales);
+    std::string lines =
+        std::format("SELECT basket, item::text, {} AS utility FROM ({}) sales", utility, sales);
     store_value(lines);
     return lines;
   };
