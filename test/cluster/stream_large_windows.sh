@@ -76,6 +76,7 @@ case_the_worker() {
 
 # The query falls asleep after five batches of its second pass.
 case_progress_and_cancel() {
+  lines=240000 limit=4
   fill
   run 'CREATE TABLE batches AS SELECT receipt % 40 AS batch, itemsets.collect(receipt, sku, pence) AS baskets
        FROM sales GROUP BY 1 ORDER BY 1'

@@ -67,11 +67,15 @@ case_batches_follow_their_keys_collation() {
 
 # Keys that are equal, and not the same bytes.
 case_a_basket_key_that_ignores_case_or_scale() {
-  run "CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false)" \
-    'CREATE TABLE mixed (word text COLLATE any_case, number numeric, sku text, day int)' \
+  run 'CREATE TABLE mixed (word text, number numeric, sku text, day int)' \
     "INSERT INTO mixed VALUES ('a', 1, 'tea', 1)" \
     "SELECT itemsets.create_stream('best', 'mixed', 'number', 'sku', '1', 'day', min_size => 2, refresh => 'manual')"
-  refused 22023 "SELECT itemsets.create_stream('words', 'mixed', 'word', 'sku', '1', 'day')"
+  # Some builds of PostgreSQL have no ICU.
+  if [[ $(sql -c "SELECT to_regcollation('\"und-x-icu\"')") ]]; then
+    run "CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false)" \
+      'ALTER TABLE mixed ADD folded text COLLATE any_case'
+    refused 22023 "SELECT itemsets.create_stream('words', 'mixed', 'folded', 'sku', '1', 'day')"
+  fi
   refresh best
   run "INSERT INTO mixed VALUES ('A', 1.00, 'bun', 1)"
   expect_best 'bun + tea|2'

@@ -57,7 +57,7 @@ case_what_fits_is_answered() {
   follow best
   with_setting "itemsets.max_memory=$((4 * limit))MB" expect_best "0 + 1|$((lines - 2))"
   with_setting "itemsets.max_memory=$((4 * limit))MB" refresh best
-  with_setting itemsets.max_memory=1MB run "SELECT itemsets.rebuild('best')"
+  with_setting "itemsets.max_memory=$((limit / 16))MB" run "SELECT itemsets.rebuild('best')"
   expect_best "0 + 1|$((lines - 2))"
 }
 

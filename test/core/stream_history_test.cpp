@@ -49,6 +49,13 @@ class StreamHistory : public ::testing::Test {
   int64_t last_basket = 0;
 };
 
+TEST_F(StreamHistory, ASaleBeforeTheFirstDayReachesEveryWindowThatHoldsIt) {
+  trade({1, 2, 3, 4});
+  shop.refresh();
+  trade({0});
+  for (const int day : {0, 1, 2}) EXPECT_TRUE(equals_its_sales(day)) << day;
+}
+
 TEST_F(StreamHistory, ALateSaleCountsThoughTheWindowMovesOnBeforeTheNextRefresh) {
   for (const bool is_trusted : {true, false}) {
     const int first = is_trusted ? 0 : 10;

@@ -214,6 +214,34 @@ std::vector<uint64_t> Slide::stamps(size_t first_place) const {
   return found;
 }
 
+// Returns the batches that those windows need, and that are yet to be read.
+std::vector<size_t> Slide::choose_due(size_t oldest, std::span<const uint64_t> ids,
+                                      const std::map<uint64_t, KeptWindow*>& windows) {
+  stamps_ = stamps(oldest);
+  due_.clear();
+  has_backlog_ = false;
+  std::set<size_t> missing;
+  size_t unread_end = first_tracked_;
+  for (size_t place = current() + 1; place-- > oldest;) {
+    if (!windows.contains(ids[place])) break;
+    KeptWindow& window = *windows.at(ids[place]);
+    const uint32_t wanted = parts_at(place);
+    const bool is_stale =
+        window.is_current || window.stamp != stamps_[place] || (wanted & ~window.parts) != 0;
+    if (window.is_current) window.range.high = timeline_.bounds[place + 1];
+    if (place < current() && (window.is_sealed || !(is_stale || request_.checks_all))) continue;
+    if (due_.size() == request_.most_windows) {
+      has_backlog_ = true;
+      break;
+    }
+    due_.push_back({place, window.id, wanted});
+    for (size_t batch = first_of(place); batch < std::min(unread_end, place + 1); ++batch)
+      if (is_read_[batch] == 0) missing.insert(batch);
+    unread_end = std::min(unread_end, first_of(place));
+  }
+  return {missing.begin(), missing.end()};
+}
+
 void Slide::plan_windows(const Source& source) {
   review_history(source);
   const size_t oldest = std::min(
@@ -229,33 +257,12 @@ void Slide::plan_windows(const Source& source) {
   std::map<uint64_t, KeptWindow*> windows;
   for (KeptWindow& window : history_.windows) windows.emplace(window.id, &window);
 
-  const std::vector<uint64_t> expected = stamps(oldest);
-  std::set<size_t> missing;
-  size_t unread_end = first_tracked_;
-  for (size_t place = current() + 1; place-- > oldest;) {
-    if (!windows.contains(ids[place])) break;
-    KeptWindow& window = *windows.at(ids[place]);
-    const uint32_t wanted = parts_at(place);
-    const bool is_stale =
-        window.is_current || window.stamp != expected[place] || (wanted & ~window.parts) != 0;
-    if (window.is_current) window.range.high = timeline_.bounds[place + 1];
-    if (place < current() && (window.is_sealed || !(is_stale || request_.checks_all))) continue;
-    if (due_.size() == request_.most_windows) {
-      has_backlog_ = true;
-      break;
-    }
-    due_.push_back({place, window.id, wanted});
-    for (size_t batch = first_of(place); batch < std::min(unread_end, place + 1); ++batch)
-      if (is_read_[batch] == 0) missing.insert(batch);
-    unread_end = std::min(unread_end, first_of(place));
-  }
-  if (!missing.empty()) {
-    read(source, std::ranges::to<std::vector>(missing), false);
+  // A batch that is read for one window may turn out to be new to the later ones that hold it.
+  for (std::vector<size_t> missing; !(missing = choose_due(oldest, ids, windows)).empty();) {
+    read(source, missing, false);
     review_history(source);
   }
   history_.windows.back().is_sealed = false;
-  std::erase_if(due_, [&](const Due& due) { return windows.at(due.id)->is_sealed; });
-  stamps_ = missing.empty() ? expected : stamps(oldest);
 
   forget_tallies_before(history_.windows.front().range.low, tallies_, timeline_, source);
 

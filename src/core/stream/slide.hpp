@@ -112,6 +112,8 @@ class Slide {
   size_t first_followed(const Source& source) const;
   void follow_changes(const Source& source);
   void review_history(const Source& source);
+  std::vector<size_t> choose_due(size_t oldest, std::span<const uint64_t> ids,
+                                 const std::map<uint64_t, KeptWindow*>& windows);
   void plan_windows(const Source& source);
   void mark_current(const Source& source);
   uint32_t parts_at(size_t place) const;
