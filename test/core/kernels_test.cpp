@@ -2,10 +2,13 @@
 #include <gtest/gtest.h>
 
 #include <numeric>
+#include <ranges>
 
 #include "core/support.hpp"
 #include "core/targets.hpp"
 #include "core/topk/engine/dense_kernels.hpp"
+#include "core/topk/engine/sparse_table.hpp"
+#include "core/window/reach.hpp"
 
 namespace itemsets::testing {
 namespace {
@@ -150,66 +153,125 @@ TEST(Kernels, AColumnMapKeepsItsColumnsAndTheRowsWithEnoughOfThem) {
   });
 }
 
-struct DenseRows {
-  DenseRows(Random& random, size_t width)
-      : stride((width + DenseTable::lanes - 1) / DenseTable::lanes * DenseTable::lanes),
-        views(between(random, 1, 300)),
-        cells(views.size() * stride) {
-    for (size_t row = 0; row < views.size(); ++row) {
-      views[row] = {&cells[row * stride],
-                    {0, between(random, -50, 200), 0, static_cast<Count>(between(random, 1, 3))}};
+template <class Cell>
+struct RandomDenseRows {
+  explicit RandomDenseRows(Random& random)
+      : width(chance(random, 10) ? max_dense_columns : between(random, 1, max_dense_columns)),
+        stride(padded(width)),
+        rows(between(random, 1, 300)),
+        cells(rows.size() * stride) {
+    for (uint32_t number = 0; number < rows.size(); ++number) {
+      rows[number] = {0, between(random, -50, 200), random() | random(),
+                      static_cast<Count>(between(random, 1, 3)), number};
       for (size_t column = 0; column < stride; ++column) {
         if (chance(random, 50)) continue;
         // The cells past the last column may hold anything.
-        cells[row * stride + column] = between(random, -20, 50);
-        if (column < width) views[row].row.columns |= uint64_t{1} << column;
+        cells[number * stride + column] = between(random, -20, 50);
+        if (column < width) rows[number].columns |= uint64_t{1} << column;
       }
     }
   }
 
+  static size_t padded(size_t count) { return (count + dense_lanes - 1) / dense_lanes * dense_lanes; }
+  DenseRows<Cell> all() const { return {rows, cells.data(), stride}; }
+  Utility cell(const DenseRow& row, size_t column) const { return cells[row.number * stride + column]; }
+
+  size_t width;
   size_t stride;
-  std::vector<DenseView> views;
-  std::vector<Utility> cells;
+  std::vector<DenseRow> rows;
+  std::vector<Cell> cells;
 };
 
-TEST(Kernels, DenseRowsOfOneNumberAreAdded) {
+bool has(const DenseRow& row, size_t column) { return (row.columns >> column & 1) != 0; }
+
+auto fields_of(std::span<const DenseRow> rows) {
+  const auto fields = [](const DenseRow& row) {
+    return std::tuple(row.columns, row.prefix, row.signature, row.weight, row.number);
+  };
+  return std::vector(std::from_range, rows | std::views::transform(fields));
+}
+
+// Calls check(table, random) for random tables of each kind of cell.
+template <class Check>
+void for_dense_tables(const Check& check) {
   for (int seed = 0; seed < cases(20); ++seed) {
+    SCOPED_TRACE(seed);
     Random random(seed);
-    const DenseRows rows(random, between(random, 1, 64));
-    Numbers numbers;
-    std::vector<Utility> expected;
-    for (const DenseView& view : rows.views) {
-      numbers.push_back(between(random, 0, static_cast<int>(expected.size() / rows.stride)));
-      expected.resize(std::max(expected.size(), (numbers.back() + 1) * rows.stride));
-      for (size_t column = 0; column < rows.stride; ++column)
-        expected[numbers.back() * rows.stride + column] += view.cells[column];
-    }
-    on_each_target([&] {
-      std::vector<Utility> table(expected.size(), -1);
-      dense_kernels().merge(rows.views, numbers.data(), table.data(), rows.stride);
-      EXPECT_EQ(table, expected) << "seed " << seed;
-    });
+    check(RandomDenseRows<NarrowCell>(random), random);
+    check(RandomDenseRows<Utility>(random), random);
   }
 }
 
-ColumnTally plain_tally(const DenseRows& rows, size_t width, size_t column, uint32_t room) {
+uint32_t random_room(Random& random) { return between(random, 1, chance(random, 50) ? 4 : 100); }
+
+TEST(Kernels, ADenseChildHasTheRowsOfItsColumn) {
+  for_dense_tables([]<class Cell>(const RandomDenseRows<Cell>& table, Random& random) {
+    const uint32_t column = between(random, 0, table.width - 1);
+    const int least = between(random, 0, 3);
+    std::vector<DenseRow> expected;
+    Utility utility = 0;
+    for (DenseRow row : table.rows) {
+      if (!has(row, column)) continue;
+      row.columns &= (uint64_t{1} << column) - 1;
+      row.prefix += table.cell(row, column);
+      if (std::popcount(row.columns) < least) continue;
+      expected.push_back(row);
+      utility += row.prefix;
+    }
+    on_each_target([&] {
+      std::vector<DenseRow> found(table.rows.size());
+      NodeTally node;
+      found.resize(dense_kernels<Cell>().select(table.all(), column, least, found.data(), node));
+      EXPECT_EQ(fields_of(found), fields_of(expected));
+      EXPECT_EQ(node.utility, utility);
+    });
+  });
+}
+
+TEST(Kernels, DenseRowsOfOneNumberAreAdded) {
+  for_dense_tables([]<class Cell>(const RandomDenseRows<Cell>& table, Random& random) {
+    Numbers numbers;
+    std::vector<DenseRow> rows;
+    std::vector<Cell> cells;
+    for (const DenseRow& row : table.rows) {
+      const uint32_t number = numbers.emplace_back(between(random, 0, static_cast<int>(rows.size())));
+      if (number == rows.size()) rows.push_back({0, 0, ~Signature{0}, 0, number});
+      rows[number].columns = row.columns;
+      rows[number].merge(row.prefix, row.signature, row.weight);
+      cells.resize(rows.size() * table.stride);
+      for (size_t column = 0; column < table.stride; ++column)
+        cells[number * table.stride + column] += table.cell(row, column);
+    }
+    on_each_target([&] {
+      std::vector<DenseRow> found_rows(rows.size(), {1, 1, 1, 1, 1});
+      std::vector<Cell> found_cells(cells.size(), -1);
+      dense_kernels<Cell>().merge(table.all(), numbers.data(),
+                                  {found_rows.data(), found_cells.data(), table.stride});
+      EXPECT_EQ(fields_of(found_rows), fields_of(rows));
+      EXPECT_EQ(found_cells, cells);
+    });
+  });
+}
+
+template <class Cell>
+ColumnTally plain_tally(const RandomDenseRows<Cell>& table, size_t column, uint32_t room) {
   ColumnTally tally;
-  for (const auto& [cells, row] : rows.views) {
+  for (const DenseRow& row : table.rows) {
     const int present = std::popcount(row.columns);
-    if ((row.columns >> column & 1) == 0) {
-      tally.effect -= std::max<Utility>(row.prefix, 0) / static_cast<Utility>(width - present);
+    if (!has(row, column)) {
+      tally.effect -= std::max<Utility>(row.prefix, 0) / static_cast<Utility>(table.width - present);
       continue;
     }
     Utility gains = 0;
     Utility best = 0;
-    for (const Utility cell : std::span(cells, width)) {
-      gains += std::max<Utility>(cell, 0);
-      best = std::max(best, cell);
+    for (size_t other = 0; other < table.width; ++other) {
+      gains += std::max<Utility>(table.cell(row, other), 0);
+      best = std::max(best, table.cell(row, other));
     }
     const auto with = [&](uint32_t count) {
       return std::cmp_less_equal(present, room) ? gains : std::min(gains, best * count);
     };
-    const Utility own = cells[column];
+    const Utility own = table.cell(row, column);
     tally.support += row.weight;
     tally.utility += own;
     tally.bound += std::max<Utility>(
@@ -220,23 +282,56 @@ ColumnTally plain_tally(const DenseRows& rows, size_t width, size_t column, uint
 }
 
 TEST(Kernels, DenseTalliesAreThoseOfAPlainLoop) {
-  const auto fields = [](const ColumnTally& tally) {
-    return std::tuple(tally.support, tally.utility, tally.bound, tally.effect);
-  };
-  for (int seed = 0; seed < cases(20); ++seed) {
-    Random random(seed);
-    const size_t width = seed == 0 ? DenseTable::max_columns : between(random, 1, 64);
-    const uint32_t room = between(random, 1, chance(random, 50) ? 4 : 100);
-    const DenseRows rows(random, width);
-    std::vector<ColumnTally> expected(width);
-    for (size_t column = 0; column < width; ++column)
-      expected[column] = plain_tally(rows, width, column, room);
+  for_dense_tables([]<class Cell>(const RandomDenseRows<Cell>& table, Random& random) {
+    const auto fields = [](const ColumnTally& tally) {
+      return std::tuple(tally.support, tally.utility, tally.bound, tally.effect);
+    };
+    const uint32_t room = random_room(random);
+    std::vector<ColumnTally> expected(table.width);
+    for (size_t column = 0; column < table.width; ++column)
+      expected[column] = plain_tally(table, column, room);
     on_each_target([&] {
-      std::vector<ColumnTally> tallies(width);
-      dense_kernels().tally(rows.views, width, room, tallies.data());
-      EXPECT_TRUE(std::ranges::equal(tallies, expected, {}, fields, fields)) << "seed " << seed;
+      std::vector<ColumnTally> tallies(table.width);
+      dense_kernels<Cell>().tally(table.all(), table.width, room, tallies.data());
+      EXPECT_TRUE(std::ranges::equal(tallies, expected, {}, fields, fields));
     });
-  }
+  });
+}
+
+TEST(Kernels, DenseRowsAreArrangedAsByAPlainLoop) {
+  for_dense_tables([]<class Cell>(const RandomDenseRows<Cell>& table, Random& random) {
+    Layout layout;
+    for (uint32_t column = 0; column < table.width; ++column)
+      (column == 0 || chance(random, 90) ? layout.columns : layout.folded).push_back(column);
+    std::ranges::shuffle(layout.columns, random);
+    const uint32_t room = random_room(random);
+    const size_t stride = table.padded(layout.columns.size());
+    std::vector<DenseRow> rows = table.rows;
+    std::vector<Cell> cells(rows.size() * stride);
+    std::vector<Utility> bounds(layout.columns.size());
+    for (auto&& [row, old] : std::views::zip(rows, table.rows)) {
+      row.columns = 0;
+      for (const uint32_t column : layout.folded) row.prefix += table.cell(old, column);
+      Reach earlier;
+      for (const auto [place, column] : std::views::enumerate(layout.columns)) {
+        if (!has(old, column)) continue;
+        const Utility own = cells[row.number * stride + place] = table.cell(old, column);
+        row.columns |= uint64_t{1} << place;
+        bounds[place] += std::max<Utility>(row.prefix + own + earlier.of(room - 1), 0);
+        earlier.add(own);
+      }
+    }
+    on_each_target([&] {
+      std::vector<DenseRow> found_rows(rows.size());
+      std::vector<Cell> found_cells(cells.size(), -1);
+      std::vector<Utility> found_bounds(bounds.size());
+      dense_kernels<Cell>().arrange(table.all(), layout, room,
+                                    {found_rows.data(), found_cells.data(), stride}, found_bounds.data());
+      EXPECT_EQ(fields_of(found_rows), fields_of(rows));
+      EXPECT_EQ(found_cells, cells);
+      EXPECT_EQ(found_bounds, bounds);
+    });
+  });
 }
 
 }  // namespace

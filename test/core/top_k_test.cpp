@@ -215,6 +215,21 @@ TEST(TopK, UtilitiesNearTheLimitAreExact) {
   }
 }
 
+TEST(TopK, TurnoversAroundTheLimitOfNarrowCellsMatchBruteForce) {
+  for (int seed = 0; seed < cases(200); ++seed) {
+    Random random(seed);
+    const Shop shop = random_shop(random, 10);
+    Lines lines = random_lines(random, shop, between(random, 1, chance(random, 50) ? 3 : 30));
+    Utility turnover = 1;
+    for (const Line& line : lines) turnover += std::abs(line.utility);
+    const Utility factor = (Utility{between(random, 3, 40)} << 28) / turnover;
+    for (Line& line : lines) line.utility *= factor;
+    const Scope scope = random_scope(random, shop.items);
+    const Goal goal = random_goal(random);
+    ASSERT_EQ(mined(lines, scope, goal), by_brute_force(lines, scope, goal)) << "seed " << seed;
+  }
+}
+
 TEST(TopK, AReturnNearTheLimitAmongCommonItemsOverflowsNoBound) {
   for (int items = 10; items <= 18; ++items) {
     Lines lines{{0, 0, -turnover_limit / 10 * 9}, {1, 0, 1}, {2, 0, 1}};

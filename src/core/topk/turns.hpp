@@ -17,7 +17,7 @@ struct Patience {
   int64_t usual_odds = 16;
   int64_t long_odds = 512;
   // Baskets that fit the columns of a dense table are the engine's best case, and so are small itemsets.
-  size_t least_basket_size = DenseTable::max_columns + 1;
+  size_t least_basket_size = max_dense_columns + 1;
   uint32_t least_max_size = 8;
   // An engine that is busy with smaller itemsets has many short baskets to get through, and is not stuck.
   uint32_t least_size_charged = 16;

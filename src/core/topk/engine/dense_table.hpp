@@ -1,57 +1,46 @@
-// Nodes with at most 64 columns. A row is one word of column bits and a vector of utilities, and equal
-// words are merged into one row.
+// Nodes with at most 64 columns, in which rows with equal words are merged into one.
 #pragma once
 
+#include "core/topk/engine/dense_rows.hpp"
 #include "core/topk/engine/row_merger.hpp"
 #include "core/topk/engine/sparse_table.hpp"
 #include "core/window/window_batch.hpp"
 
 namespace itemsets {
 
-struct DenseRow {
-  uint64_t columns;
-  Utility prefix;
-  Signature signature;
-  Count weight;  // the baskets merged into it
-
-  void merge(Utility other_prefix, Signature other_signature, Count other_weight) {
-    prefix += other_prefix;
-    signature &= other_signature;
-    weight += other_weight;
-  }
+// The buffers that filling a table needs.
+struct DenseScratch {
+  RowMerger merger;
+  Vector<uint64_t> words;
 };
 
-// A table's row as one of its nodes sees it.
-struct DenseView {
-  const Utility* cells;  // zero where the row lacks the column
-  DenseRow row;
+// Of its rows, the children of a node need only those with one of their columns.
+struct DenseCut {
+  uint64_t kept;
+  uint64_t needed;
+  size_t width;  // the cells from here on are dropped
+
+  static DenseCut of(const Layout& layout);
+  static DenseCut to_first(size_t width);
 };
 
+template <class Cell>
 class DenseTable {
  public:
-  static constexpr size_t max_columns = 64;
-  // Rows are padded to whole vectors of the widest kind.
-  static constexpr size_t lanes = 8;
+  void fill(const SparseTable& table, DenseScratch& scratch);
+  // The rows are whole baskets, which have been signed, and the columns ranks.
+  void fill(BatchSpan batches, const DenseCut& cut, DenseScratch& scratch);
+  // With some rows of another table, which it spends.
+  void fill(const DenseTable& source, Vector<DenseRow>& rows, const DenseCut& cut, DenseScratch& scratch);
+  // Makes it the table of a node's children, from one that was cut to the layout, and sets the bound of each
+  // column's child.
+  void arrange(const DenseTable& source, const Layout& layout, uint32_t room, Vector<Utility>& child_bounds);
 
-  // The buffers that filling needs.
-  struct Scratch {
-    RowMerger merger;
-    Vector<uint64_t> words;
-  };
-
-  void fill(const SparseTable& table, Scratch& scratch);
-  // These two make it the table of a node's children, and set the bound of each column's child. The first
-  // spends `rows`. In the second the rows are whole baskets, which have been signed, and the columns ranks.
-  void fill(Vector<DenseView>& rows, const Layout& layout, uint32_t room, Scratch& scratch,
-            Vector<Utility>& child_bounds);
-  void fill(BatchSpan batches, const Layout& layout, uint32_t room, Scratch& scratch,
-            Vector<Utility>& child_bounds);
-  // With the first columns of a wider table. Spends `rows`.
-  void fill(Vector<DenseView>& rows, std::span<const Rank> first_ranks, Scratch& scratch);
-
-  // The rows of a column's child, or all rows for the column past the last. Those with fewer than
-  // `least_columns` to offer are left out.
-  NodeTally select(size_t column, uint32_t least_columns, Vector<DenseView>& selected) const;
+  // The rows of a column's child, or with no column all rows. Those with fewer than `least_columns` to offer
+  // are left out.
+  NodeTally select(std::optional<uint32_t> column, uint32_t least_columns, Vector<DenseRow>& selected) const;
+  // For each of the tallies' columns, over rows that select() gave.
+  void tally(std::span<const DenseRow> rows, uint32_t room, std::span<ColumnTally> tallies) const;
 
   size_t row_count() const { return rows_.size(); }
 
@@ -60,16 +49,16 @@ class DenseTable {
  private:
   friend class LiveTable;
 
+  DenseRows<Cell> with_cells(std::span<const DenseRow> rows) const { return {rows, cells_.data(), stride_}; }
+  DensePlace<Cell> make_place(size_t row_count, size_t width);
   void start_rows(uint32_t count, size_t width, const RowMerger& merger);
-  void merge(std::span<const DenseView> rows, size_t width, RowMerger& merger);
-  void arrange(const Layout& layout, uint32_t room, Vector<Utility>& child_bounds);
   // `numbers` has the row of each basket. The cells of the rows from `first_new` on need not be zero.
   template <int sign>
   void add_baskets(BatchSpan batches, size_t width, const uint32_t* numbers, uint32_t first_new);
 
   size_t stride_ = 0;
   Vector<DenseRow> rows_;
-  Vector<Utility> cells_;
+  Vector<Cell> cells_;
 };
 
 // A dense table of the first ranks that follows the baskets as they come and go. Its signatures mean nothing.
@@ -81,10 +70,10 @@ class LiveTable {
   template <int sign>
   void follow(BatchSpan batches);
 
-  const DenseTable& dense() const { return dense_; }
+  const DenseTable<Utility>& dense() const { return dense_; }
 
  private:
-  DenseTable dense_;
+  DenseTable<Utility> dense_;
   HashMap<uint64_t, uint32_t, WordHash> numbers_;
 };
 

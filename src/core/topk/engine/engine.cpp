@@ -40,6 +40,8 @@ void drop_outranked_rarities(const Task& task, Vector<uint32_t>& lists) {
 
 // A dense row holds every column, so it beats a list of lines only while one cell in so many is filled.
 constexpr uint64_t sparsest = 8;
+// Fewer leading items are searched one by one in less time than it takes to sign the baskets.
+constexpr Rank least_table_columns = 4;
 // Up to so many leading items, baskets merge into few rows whatever the threshold.
 constexpr Rank narrow_table_columns = 24;
 // So few baskets are searched in less time than a head start takes.
@@ -62,7 +64,7 @@ Rank count_leading_items(const Task& task) {
   const Vector<ItemSums>& items = task.window.sums();
   Rank count = 0;
   uint64_t lines = 0;
-  for (Rank rank = 0; rank < std::min(items.size(), DenseTable::max_columns); ++rank) {
+  for (Rank rank = 0; rank < std::min(items.size(), max_dense_columns); ++rank) {
     const ItemSums& sums = items[rank];
     lines += sums.support;
     if (lines * sparsest >= uint64_t{rank + 1} * task.window.basket_count() &&
@@ -177,7 +179,7 @@ Rank Engine::search_leading_items(Window& window, const Task& task) {
     return leading_table_->dense().ranks.size();
   }
   Rank count = count_leading_items(task);
-  if (count < 2) return 0;
+  if (count < (slides_are_small_ ? 2 : least_table_columns)) return 0;
   window.sign_baskets();
   const bool is_wide = count > narrow_table_columns && window.basket_count() > few_baskets;
   if (is_wide) {

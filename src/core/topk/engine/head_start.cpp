@@ -95,7 +95,7 @@ double share_in_kth_subset(uint32_t size, uint64_t k) {
 }
 
 // Adds the item that keeps the most utility within reach, again and again, and returns the itemset on that
-// path whose subsets promise the highest threshold.
+// path whose subsets promise the highest threshold, if that is above the board's.
 Signature guess_best_itemset(Vector<Row> sample, Rank column_count, const Task& task) {
   Sums reach{};
   Sums utility{};
@@ -108,7 +108,8 @@ Signature guess_best_itemset(Vector<Row> sample, Rank column_count, const Task& 
   for (const Row& row : sample) count(row, 1);
   Signature itemset = 0;
   Signature best = 0;
-  double best_threshold = 0;
+  double best_threshold = static_cast<double>(task.board.threshold()) * static_cast<double>(sample.size()) /
+                          task.window.basket_count();
   for (uint32_t size = 1; size <= task.max_size; ++size) {
     Rank next = column_count;
     for (Rank rank = 0; rank < column_count; ++rank)

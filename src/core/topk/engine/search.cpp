@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/runtime/threads.hpp"
-#include "core/topk/engine/dense_kernels.hpp"
 
 namespace itemsets {
 namespace {
@@ -12,6 +11,20 @@ void look_up(std::span<const uint32_t> columns, std::span<const Rank> ranks, Vec
   found.resize(columns.size());
   std::ranges::transform(columns, found.begin(),
                          [&](uint32_t column) { return ranks.empty() ? column : ranks[column]; });
+}
+
+// Calls use(Cell{}) with the narrowest kind that serves.
+template <class Use>
+void with_cell_for(__int128 turnover, const Use& use) {
+  turnover < narrow_turnover_limit ? use(NarrowCell{}) : use(Utility{});
+}
+
+// The best itemsets are those of a few long rows, which lie where the bounds are highest.
+void sort_by_bound(auto children) {
+  std::ranges::sort(children, [](const auto& left, const auto& right) {
+    checkpoint();
+    return left.bound > right.bound;
+  });
 }
 
 }  // namespace
@@ -64,9 +77,9 @@ void Search::run(const Task& task, std::span<const Rank> prefix, const SparseTab
                  table.ranks.size(), table.ranks, 0);
 }
 
-void Search::run(const Task& task, const DenseTable& table, std::span<Search> team) {
+void Search::run(const Task& task, const DenseTable<Utility>& table, std::span<Search> team) {
   start(task, {}, signature_ranks, team);
-  visit(table, table.ranks.size(), 0);
+  visit(table, std::nullopt, 0);
 }
 
 void Search::run(const Task& task, Rank leading_ranks, std::span<Search> team) {
@@ -74,6 +87,7 @@ void Search::run(const Task& task, Rank leading_ranks, std::span<Search> team) {
   // The window's sums are the root's tallies already.
   const Window& window = task.window;
   NodeTally node{.support = window.basket_count()};
+  __int128 turnover = 0;  // at most
   tallies_.resize(leading_ranks);
   for (Rank rank = 0; rank < leading_ranks; ++rank) {
     const ItemSums& sums = window.sums()[rank];
@@ -81,16 +95,19 @@ void Search::run(const Task& task, Rank leading_ranks, std::span<Search> team) {
     // effects. The bound on the whole node then says nothing instead.
     const bool is_huge = sums.losses > turnover_limit / signature_ranks;
     if (is_huge) node.gains = turnover_limit;
+    turnover += sums.utility + 2 * static_cast<__int128>(sums.losses);
     tallies_[rank] = {sums.support, sums.utility, 0, is_huge ? 0 : sums.utility + sums.losses};
     for (const auto& batch : window.batches()) tallies_[rank].bound += batch->leading_twu[rank];
   }
   for (const auto& batch : window.batches())
     for (const Signature signature : batch->signatures) node.common &= signature;
-  if (!planner_.plan(node, tallies_, ranks_below(leading_ranks), layout_, planned_bounds_)) return;
-  DenseTable& children = level(0).dense;
-  children.ranks = layout_.columns;
-  children.fill(window.batches(), layout_, planner_.room().most, scratch_, table_bounds_);
-  visit_children(children, children.row_count() * children.ranks.size(), 0);
+  const Vector<Rank> ranks = ranks_below(leading_ranks);
+  if (!planner_.plan(node, tallies_, ranks, layout_, planned_bounds_)) return;
+  with_cell_for(turnover, [&]<class Cell>(Cell) {
+    auto& merged = std::get<DenseTable<Cell>>(merged_);
+    merged.fill(window.batches(), DenseCut::of(layout_), scratch_);
+    branch(merged, ranks, 0);
+  });
 }
 
 Search::Level& Search::level(size_t depth) {
@@ -129,17 +146,19 @@ void Search::visit(const SparseTable& table, bool may_narrow, size_t depth) {
   if (table.row_count() == 0) return;
   if (table.row_count() == 1 && !planner_.wants_closed())
     return offer_lone_row(table.lines(), 0, table.line_count(), table.head_of(0).prefix, table.ranks);
-  if (may_narrow && column_count > DenseTable::max_columns) {
+  if (may_narrow && column_count > max_dense_columns) {
     table.find_reaches(planner_.room().most, reaches_);
     const Screen::Result& screened =
         screen_.of(table.flat(), reaches_.data(), column_count, planner_.threshold(), planner_.min_support());
     if (screened.passed.size() < column_count)
       return visit_screened(table, screened, column_count, table.ranks, depth);
   }
-  if (column_count == 0 || column_count > DenseTable::max_columns) return branch(table, depth);
-  DenseTable& dense = level(depth).dense;
-  dense.fill(table, scratch_);
-  visit(dense, column_count, depth + 1);
+  if (column_count == 0 || column_count > max_dense_columns) return branch(table, depth);
+  with_cell_for(table.turnover(), [&]<class Cell>(Cell) {
+    DenseTable<Cell>& dense = dense_level<Cell>(depth)[0];
+    dense.fill(table, scratch_);
+    visit(dense, std::nullopt, depth + 1);
+  });
 }
 
 void Search::branch(const SparseTable& table, size_t depth) {
@@ -151,24 +170,49 @@ void Search::branch(const SparseTable& table, size_t depth) {
   children.fill(table, map_, std::max(planner_.room().least, 1U));
   children.fold(table, layout_.folded);
   children.index(planner_.room().most, table_bounds_);
-  visit_children(children, children.line_count(), depth);
+  const std::span<Child> promising = promising_children(depth);
+  sort_by_bound(promising);
+  visit_children(promising, children.ranks, children.line_count(), [&](Search& search, const Child& child) {
+    search.visit_child(children, child.column, depth);
+  });
 }
 
-void Search::visit(const DenseTable& table, size_t column, size_t depth) {
+template <class Cell>
+void Search::visit(const DenseTable<Cell>& table, std::optional<uint32_t> column, size_t depth) {
   const Room room = planner_.room();
   const NodeTally node = table.select(column, room.least, selected_);
   if (node.support == 0) return;
-  tallies_.resize(room.most == 0 ? 0 : column);
-  if (!tallies_.empty()) dense_kernels().tally(selected_, column, room.most, tallies_.data());
+  tallies_.resize(room.most == 0 ? 0 : column.value_or(table.ranks.size()));
+  table.tally(selected_, room.most, tallies_);
   if (!planner_.plan(node, tallies_, table.ranks, layout_, planned_bounds_)) return;
-  DenseTable& children = level(depth).dense;
-  look_up(layout_.columns, table.ranks, children.ranks);
-  children.fill(selected_, layout_, planner_.room().most, scratch_, table_bounds_);
-  visit_children(children, children.row_count() * children.ranks.size(), depth);
+  // Merging comes first, in the old order of columns, so that fewer rows need arranging.
+  auto& merged = std::get<DenseTable<Cell>>(merged_);
+  merged.fill(table, selected_, DenseCut::of(layout_), scratch_);
+  branch(merged, table.ranks, depth);
 }
 
-void Search::visit_child(const SparseTable& table, const Child& child, size_t depth) {
-  const Run run = table.rows_of_child(child.column);
+template <class Cell>
+void Search::branch(const DenseTable<Cell>& merged, std::span<const Rank> ranks, size_t depth) {
+  DenseLevel<Cell>& tables = dense_level<Cell>(depth);
+  DenseTable<Cell>& whole = tables[0];
+  look_up(layout_.columns, ranks, whole.ranks);
+  whole.arrange(merged, layout_, planner_.room().most, table_bounds_);
+  const std::span<Child> children = promising_children(depth);
+  // Among many rows the first children are the cheapest, and raise the threshold for the rest.
+  constexpr size_t few_rows = 8;
+  if (whole.row_count() <= few_rows) {
+    sort_by_bound(children);
+  } else {
+    narrow_for_first_children(tables, children);
+  }
+  visit_children(children, whole.ranks, whole.row_count() * whole.ranks.size(),
+                 [&](Search& search, const Child& child) {
+                   search.visit(tables[child.table], child.column, depth + 1);
+                 });
+}
+
+void Search::visit_child(const SparseTable& table, uint32_t column, size_t depth) {
+  const Run run = table.rows_of_child(column);
   if (run.occurrences.size() == 1 && !planner_.wants_closed()) {
     const auto [first_line, line, reach] = run.occurrences[0];
     return offer_lone_row(table.lines(), first_line, line,
@@ -176,64 +220,55 @@ void Search::visit_child(const SparseTable& table, const Child& child, size_t de
   }
   const Room room = planner_.room();
   gathered_.gather({&run, 1}, room.least, room.most == 0 ? 0 : UINT32_MAX);
-  visit_screened(SparseTable::Inherited{gathered_, &table, false},
-                 screen_.of(gathered_.flat(), gathered_.reaches(), child.column, planner_.threshold(),
-                            planner_.min_support()),
-                 child.column, table.ranks, depth + 1);
-}
-
-void Search::visit_child(const DenseTable& table, const Child& child, size_t depth) {
-  visit(child.narrower != nullptr ? *child.narrower : table, child.column, depth + 1);
+  visit_screened(
+      SparseTable::Inherited{gathered_, &table, false},
+      screen_.of(gathered_.flat(), gathered_.reaches(), column, planner_.threshold(), planner_.min_support()),
+      column, table.ranks, depth + 1);
 }
 
 // A child sees only the columns before its own, and without the later ones more rows merge.
-void Search::narrow_for_first_children(Level& own) {
+template <class Cell>
+void Search::narrow_for_first_children(DenseLevel<Cell>& tables, std::span<Child> children) {
   // Merging costs about one child's pass over the rows, so it takes several children, and enough rows and
   // dropped columns for many to become equal.
   constexpr size_t least_rows = 128;
-  constexpr ptrdiff_t least_children = 4;
+  constexpr size_t least_children = 4;
   constexpr size_t least_dropped_columns = 4;
-  const DenseTable* wider = &own.dense;
-  for (size_t step = (wider->ranks.size() - 1) / DenseTable::lanes;
-       step > 0 && wider->row_count() >= least_rows; --step) {
-    const size_t width = step * DenseTable::lanes;
-    const auto end = std::ranges::lower_bound(own.children, width, {}, &Child::column);
-    if (end - own.children.begin() < least_children) return;
+  const DenseTable<Cell>* wider = tables.data();
+  for (size_t step = (wider->ranks.size() - 1) / dense_lanes; step > 0 && wider->row_count() >= least_rows;
+       --step) {
+    const size_t width = step * dense_lanes;
+    children = {children.begin(), std::ranges::lower_bound(children, width, {}, &Child::column)};
+    if (children.size() < least_children) return;
     if (wider->ranks.size() < width + least_dropped_columns) continue;
-    DenseTable& table = own.narrower[step];
-    wider->select(wider->ranks.size(), 0, selected_);
-    table.fill(selected_, std::span(wider->ranks).first(width), scratch_);
-    for (Child& child : std::span(own.children.begin(), end)) child.narrower = &table;
+    DenseTable<Cell>& table = tables[step];
+    table.ranks.assign_range(std::span(wider->ranks).first(width));
+    wider->select(std::nullopt, 0, selected_);
+    table.fill(*wider, selected_, DenseCut::to_first(width), scratch_);
+    for (Child& child : children) child.table = step;
     wider = &table;
   }
 }
 
-template <class Table>
-void Search::visit_children(const Table& table, size_t steps, size_t depth) {
+std::span<Search::Child> Search::promising_children(size_t depth) {
   Vector<Child>& children = level(depth).children;
   children.clear();
-  for (auto column = static_cast<uint32_t>(layout_.first_child); column < table.ranks.size(); ++column) {
+  for (auto column = static_cast<uint32_t>(layout_.first_child); column < layout_.columns.size(); ++column) {
     const Utility bound = std::min(planned_bounds_[column], table_bounds_[column]);
-    if (planner_.promising(bound, 1)) children.push_back({bound, column, nullptr});
+    if (planner_.promising(bound, 1)) children.push_back({bound, column, 0});
   }
-  // In a dense table the first children are the cheapest, and raise the threshold for the rest. Otherwise the
-  // best itemsets are those of a few long rows, which lie where the bounds are highest.
-  constexpr size_t few_rows = 8;
-  if (std::is_same_v<Table, SparseTable> || table.row_count() <= few_rows) {
-    std::ranges::sort(children, [](const Child& left, const Child& right) {
-      checkpoint();
-      return left.bound > right.bound;
-    });
-  } else {
-    narrow_for_first_children(level(depth));
-  }
+  return children;
+}
 
+template <class VisitChild>
+void Search::visit_children(std::span<const Child> children, std::span<const Rank> ranks, size_t steps,
+                            const VisitChild& visit_child) {
   const auto descend = [&](Search& search, const Child& child) {
     Planner& planner = search.planner_;
     if (!planner.promising(child.bound, 1)) return;
     const size_t size = planner.prefix.size();
-    planner.prefix.push_back(table.ranks[child.column]);
-    search.visit_child(table, child, depth);
+    planner.prefix.push_back(ranks[child.column]);
+    visit_child(search, child);
     planner.prefix.resize(size);
   };
   if (children.size() < 2 || team_.size() < 2) {

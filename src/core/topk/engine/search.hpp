@@ -27,24 +27,31 @@ class Search {
   // Nodes whose rows are whole baskets. The team has one search for each worker, and takes the children of
   // the root; the bound leaves those out.
   void run(const Task& task, std::span<const Rank> prefix, const SparseTable& table, std::span<Search> team);
-  void run(const Task& task, const DenseTable& table, std::span<Search> team);
+  void run(const Task& task, const DenseTable<Utility>& table, std::span<Search> team);
   void run(const Task& task, Rank leading_ranks, std::span<Search> team);
 
  private:
   struct Child {
     Utility bound;
     uint32_t column;
-    const DenseTable* narrower;  // if any, holds the same rows with fewer columns
+    uint32_t table;  // of a DenseLevel
   };
+  // The first is the table of a node's children. Each other one may hold the same rows with so many vectors
+  // of its columns.
+  template <class Cell>
+  using DenseLevel = std::array<DenseTable<Cell>, max_dense_columns / dense_lanes>;
   // What a node keeps while its children are searched.
   struct Level {
     SparseTable sparse;
-    DenseTable dense;
-    std::array<DenseTable, DenseTable::max_columns / DenseTable::lanes> narrower;
+    OneForEachCell<DenseLevel> dense;
     Vector<Child> children;
   };
 
   Level& level(size_t depth);
+  template <class Cell>
+  DenseLevel<Cell>& dense_level(size_t depth) {
+    return std::get<DenseLevel<Cell>>(level(depth).dense);
+  }
   void start(const Task& task, std::span<const Rank> prefix, Rank first_unchecked,
              std::span<Search> team = {});
   // Empty `ranks` mean that the columns are ranks themselves.
@@ -53,14 +60,20 @@ class Search {
                       std::span<const Rank> ranks, size_t depth);
   void visit(const SparseTable& table, bool may_narrow, size_t depth);
   void branch(const SparseTable& table, size_t depth);
-  void visit(const DenseTable& table, size_t column, size_t depth);
-  void visit_child(const SparseTable& table, const Child& child, size_t depth);
-  void visit_child(const DenseTable& table, const Child& child, size_t depth);
-  void narrow_for_first_children(Level& own);
+  template <class Cell>
+  void visit(const DenseTable<Cell>& table, std::optional<uint32_t> column, size_t depth);
+  // Of the node that was just planned, whose rows and `ranks` those are.
+  template <class Cell>
+  void branch(const DenseTable<Cell>& merged, std::span<const Rank> ranks, size_t depth);
+  void visit_child(const SparseTable& table, uint32_t column, size_t depth);
+  template <class Cell>
+  void narrow_for_first_children(DenseLevel<Cell>& tables, std::span<Child> children);
   void offer_lone_row(const LineStore& lines, uint32_t first, uint32_t end, Utility prefix,
                       std::span<const Rank> ranks);
-  template <class Table>
-  void visit_children(const Table& table, size_t steps, size_t depth);
+  std::span<Child> promising_children(size_t depth);
+  template <class VisitChild>
+  void visit_children(std::span<const Child> children, std::span<const Rank> ranks, size_t steps,
+                      const VisitChild& visit_child);
 
   Planner planner_;
   std::span<Search> team_;
@@ -72,10 +85,11 @@ class Search {
   ColumnMap map_;
   std::array<SparseTable, 2> narrowed_;
   Layout layout_;
-  DenseTable::Scratch scratch_;
+  DenseScratch scratch_;
+  OneForEachCell<DenseTable> merged_;
   Vector<Utility> reaches_;
   Vector<ColumnTally> tallies_;
-  Vector<DenseView> selected_;
+  Vector<DenseRow> selected_;
   Vector<Utility> planned_bounds_;
   Vector<Utility> table_bounds_;
   Vector<Option> options_;

@@ -107,6 +107,12 @@ void SparseTable::find_reaches(uint32_t room, Vector<Utility>& reaches) const {
   });
 }
 
+Utility SparseTable::turnover() const {
+  Utility sum = turnover_of(lines_.utilities);
+  for (const Head& head : heads_) sum += std::abs(head.prefix);
+  return sum;
+}
+
 NodeTally SparseTable::tally(uint32_t room, Vector<ColumnTally>& tallies) const {
   NodeTally node;
   for (const Head& head : heads_) node.add_row(head.prefix, 1, head.signature);

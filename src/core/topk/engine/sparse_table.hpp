@@ -37,6 +37,8 @@ class SparseTable {
 
   // The most that each row gives to an itemset with at most `room` of its columns.
   void find_reaches(uint32_t room, Vector<Utility>& reaches) const;
+  // Of the lines and the prefixes.
+  Utility turnover() const;
   NodeTally tally(uint32_t room, Vector<ColumnTally>& tallies) const;
 
   // Sorts the rows, lists each column's, and sets the bound of each column's child.
