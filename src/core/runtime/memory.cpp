@@ -25,6 +25,14 @@ size_t count(size_t bytes) {
   return total;
 }
 
+// What malloc takes for a block. Many small ones, as a stream of many groups has, take far more than they
+// ask.
+size_t footprint_of(size_t bytes) {
+  constexpr size_t header = sizeof(size_t);
+  constexpr size_t step = alignof(std::max_align_t);
+  return std::max((bytes + header + step - 1) / step * step, 2 * step);
+}
+
 }  // namespace
 
 void throw_memory_limit() {
@@ -34,17 +42,17 @@ void throw_memory_limit() {
 }
 
 void* allocate_counted(size_t bytes) {
-  const bool allowed = count(bytes) <= ceiling;
+  const bool allowed = count(footprint_of(bytes)) <= ceiling;
   void* block = allowed ? std::malloc(bytes) : nullptr;
   if (block != nullptr) return block;
-  count(0 - bytes);
+  count(0 - footprint_of(bytes));
   if (allowed) throw std::bad_alloc();
   throw_memory_limit();
 }
 
 void free_counted(void* block, size_t bytes) noexcept {
   std::free(block);
-  count(0 - bytes);
+  count(0 - footprint_of(bytes));
 }
 
 size_t counted_bytes() { return live_bytes.load(std::memory_order_relaxed); }
