@@ -45,6 +45,25 @@ case_many_groups() {
   expect_all_within_limit
 }
 
+# Each group's answer is small, and together they are several times the limit.
+case_many_stored_answers() {
+  lines=20000
+  fill 'n / 10' "repeat(md5(n::text), 8)" 1
+  follow best "refresh => 'manual', group_by => 'receipt', keep_history => 1, k => 20"
+  refresh best
+  expect_within 4 'SELECT count(*) FROM best_top_k'
+  with_setting itemsets.max_memory=4MB expect '2000|40000' 'SELECT count(DISTINCT group_key), count(*) FROM best_top_k'
+}
+
+case_many_changes_with_long_keys() {
+  lines=60000
+  fill 'repeat(md5((n / 2)::text), 30)' 'n % 2' 'n / 2000'
+  follow best
+  refresh best
+  run "UPDATE sales SET pence = 2 WHERE day = "{0..30}
+  expect_within 16 'SELECT count(*) FROM best_top_k' "SELECT itemsets.refresh('best')"
+}
+
 case_a_large_answer() {
   lines=2000
   fill 'n / 20' n 1

@@ -68,6 +68,7 @@ class RowWriter {
         rows_(rows),
         row_(MakeSingleTupleTableSlot(CreateTupleDescCopy(RelationGetDescr(anchor)), &TTSOpsVirtual)),
         memory_(AllocSetContextCreate(CurrentMemoryContext, "itemsets row", ALLOCSET_DEFAULT_SIZES)) {
+    heading_memory_ = AllocSetContextCreate(CurrentMemoryContext, "itemsets heading", ALLOCSET_SMALL_SIZES);
     itemset_memory_ = AllocSetContextCreate(CurrentMemoryContext, "itemsets set", ALLOCSET_DEFAULT_SIZES);
     ExecStoreAllNullTuple(row_);
     for (int at = 0; at < leading_count; ++at)
@@ -76,11 +77,14 @@ class RowWriter {
   }
 
   void begin(const Heading& heading) {
+    MemoryContextReset(heading_memory_);
+    MemoryContext caller = MemoryContextSwitchTo(heading_memory_);
     const std::array texts = {&heading.group, &heading.range.low, &heading.range.high};
     for (const auto [at, text] : std::views::enumerate(texts))
       set(at, {*text ? from_exact_text(**text, type_at(at)) : 0, !*text});
     set(is_full_column, {BoolGetDatum(heading.is_full), false});
     set(computed_at_column, {TimestampTzGetDatum(heading.computed_at), false});
+    MemoryContextSwitchTo(caller);
   }
 
   void add(std::span<const Cell> cells) {
@@ -144,6 +148,7 @@ class RowWriter {
   TupleTableSlot* row_;
   MemoryContext memory_;
   List* places_ = NIL;
+  MemoryContext heading_memory_;
   MemoryContext itemset_memory_;
   std::string_view last_items_;
   Datum last_itemset_ = 0;

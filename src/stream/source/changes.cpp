@@ -3,6 +3,7 @@
 // The core's headers come before PostgreSQL's.
 #include "capture/capture.hpp"
 #include "pg/name_reader.hpp"
+#include "pg/settings.hpp"
 #include "stream/store/log.hpp"
 
 extern "C" {
@@ -17,6 +18,8 @@ namespace {
 
 // Past this, reading the window again is no slower.
 constexpr int most_changed_keys = 500'000;
+// The keys are copied several times, in memory that is not counted, so they may fill one part in so many.
+constexpr size_t memory_parts = 16;
 
 // Calls visit(keys), as a Note has them, until it returns false. A note counts only if its table is one that
 // the stream reads, since anyone may put a trigger on a table of their own.
@@ -135,7 +138,11 @@ Changes changes_of(const Stream& stream, const SourceState& source, const Lines&
               initArrayResult(base_type_of(expression), CurrentMemoryContext, false), false};
     KeyMaker maker(lines, changes.parts);
     bool is_known = true;
-    scan_notes(stream, source, [&](std::span<char> noted) { return is_known = maker.add(noted); });
+    size_t bytes = 0;
+    scan_notes(stream, source, [&](std::span<char> noted) {
+      bytes += noted.size();
+      return is_known = bytes <= pg::max_memory_bytes() / memory_parts && maker.add(noted);
+    });
     return is_known ? maker.keys() : nullptr;
   });
   if (keys != nullptr) changes.keys = names_of(keys);

@@ -80,6 +80,8 @@ class Scratch {
 }  // namespace
 
 void TableStore::scan(Shelf shelf, uint64_t slot, std::optional<uint64_t> group, const Visit& visit) const {
+  // These copies are not counted, so past this the records are fetched again one at a time.
+  constexpr size_t most_copied_bytes = 1 << 20;
   struct Found {
     uint64_t group;
     bytea* record;
@@ -87,12 +89,20 @@ void TableStore::scan(Shelf shelf, uint64_t slot, std::optional<uint64_t> group,
   const Scratch scratch;
   List* records = NIL;
   scratch.call([&] {
+    size_t copied = 0;
     scan_store({stream_, shelf, slot, group}, [&](const Address& address, Datum record) {
-      records = lappend(records, new (allocate<Found>()) Found{address.group, DatumGetByteaPCopy(record)});
+      bytea* copy = copied < most_copied_bytes ? DatumGetByteaPCopy(record) : nullptr;
+      if (copy != nullptr) copied += VARSIZE(copy);
+      records = lappend(records, new (allocate<Found>()) Found{address.group, copy});
     });
   });
-  for (const Found* found : each<Found>(records))
-    visit(found->group, pg::bytes_of(PointerGetDatum(found->record)));
+  for (const Found* found : each<Found>(records)) {
+    if (found->record != nullptr) {
+      visit(found->group, pg::bytes_of(PointerGetDatum(found->record)));
+    } else {
+      TableStore::scan(shelf, slot, found->group, visit);
+    }
+  }
 }
 
 void save_draft(Oid stream, const Draft& draft) {
