@@ -87,8 +87,8 @@ std::vector<Job> value_jobs() {
           {"compress, with given links", size_of("itemsets.compress((TABLE value), (TABLE last_batch))")},
           {"item_list", "SELECT count(*) FROM itemsets.item_list((TABLE compressed))"},
           {"to_spmf", "SELECT count(*) FROM itemsets.to_spmf((TABLE value)) line WHERE line NOT LIKE '@%'",
-           std::format("SELECT count(line) FROM (SELECT {} AS line FROM sales GROUP BY basket) lines",
-                       spmf_basket)},
+           "SELECT count(line) FROM (SELECT string_agg(item::text, ' ') || ':' || sum(utility) || ':' || "
+           "string_agg(utility::text, ' ') AS line FROM sales GROUP BY basket) lines"},
           {"from_spmf", size_of("itemsets.from_spmf((TABLE value_spmf))")},
           {"text output", "SELECT octet_length(baskets::text) > 0 FROM value",
            "SELECT octet_length(encode(bytes, 'base64')) > 0 FROM value_bytes"},

@@ -14,17 +14,13 @@ namespace {
 // The baseline knows neither dates nor decimals: it gets a file for each week, with the items numbered in
 // the order of their names and the utilities in thousandths.
 std::vector<std::filesystem::path> write_weeks() {
-  const client::Result weeks = database().execute(std::format(R"(
-      SELECT string_agg(baskets, '') OVER (ORDER BY batch RANGE '6 days' PRECEDING)
-      FROM (SELECT batch, string_agg(line || E'\n', '') AS baskets
-            FROM (SELECT batch, {} AS line
-                  FROM (SELECT batch, basket, dense_rank() OVER (ORDER BY item COLLATE "C") AS item,
-                               (sum(utility) * 1000)::bigint AS utility
-                        FROM online_retail WHERE batch IN (SELECT batch FROM days)
-                        GROUP BY batch, basket, item) lines
-                  GROUP BY batch, basket) baskets
-            GROUP BY batch) days)",
-                                                              spmf_basket));
+  const client::Result weeks = database().execute(R"(
+      SELECT string_agg(text, '') OVER (ORDER BY batch RANGE '6 days' PRECEDING)
+      FROM (SELECT batch, itemsets.collect(basket, number, utility * 1000) AS baskets
+            FROM (SELECT *, dense_rank() OVER (ORDER BY item COLLATE "C") AS number
+                  FROM online_retail WHERE batch IN (SELECT batch FROM days)) lines
+            GROUP BY batch) days,
+           LATERAL (SELECT string_agg(line || E'\n', '') AS text FROM itemsets.to_spmf(baskets) line) written)");
   std::vector<std::filesystem::path> files;
   files.reserve(weeks.rows());
   for (int week = 0; week < weeks.rows(); ++week) {

@@ -42,7 +42,7 @@ PeerTime with_known_thresholds(const std::string& peer, const Workload& workload
 
 std::filesystem::path write_spmf(const std::string& name, const std::string& lines) {
   const client::Result baskets = database().execute(
-      std::format("SELECT {} FROM ({}) lines GROUP BY basket ORDER BY basket", spmf_basket, lines));
+      std::format("SELECT itemsets.to_spmf(itemsets.collect(basket, item, utility)) FROM ({}) lines", lines));
   std::string text;
   for (int row = 0; row < baskets.rows(); ++row) text += baskets.text(row) + '\n';
   return write_file(scratch_file(name), text);

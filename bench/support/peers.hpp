@@ -10,10 +10,6 @@
 
 namespace itemsets::bench {
 
-// An aggregate that writes lines with integer items and utilities as one basket of SPMF's format.
-inline const std::string spmf_basket =
-    "string_agg(item::text, ' ') || ':' || sum(utility) || ':' || string_agg(utility::text, ' ')";
-
 // Writes a query of (basket, item, utility) in SPMF's format.
 std::filesystem::path write_spmf(const std::string& name, const std::string& lines);
 
