@@ -20,11 +20,12 @@ OWN_RUNTIME = -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL -Wl,--gc-s
 SHLIB_LINK = $(LIBRARIES) $(OWN_RUNTIME) -Wl,--version-script=src/exports.map
 EXTRA_CLEAN = build
 
+TEST_OUTPUT ?= build
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/regress/*.sql))))
-REGRESS_OPTS = --inputdir=build/regress --outputdir=build/regress --load-extension=$(EXTENSION)
+REGRESS_OPTS = --inputdir=build/regress --outputdir=$(TEST_OUTPUT)/regress --load-extension=$(EXTENSION)
 REGRESS_PREP = build/regress/sql
 ISOLATION = $(sort $(basename $(notdir $(wildcard test/isolation/specs/*.spec))))
-ISOLATION_OPTS = --inputdir=test/isolation --outputdir=build/isolation --load-extension=$(EXTENSION)
+ISOLATION_OPTS = --inputdir=test/isolation --outputdir=$(TEST_OUTPUT)/isolation --load-extension=$(EXTENSION)
 
 # To PGXS, DATA lists files to install; on our command line it is the cache of unpacked data sets.
 DATA_CACHE := $(DATA)

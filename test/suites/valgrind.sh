@@ -11,6 +11,7 @@ if ! command -v valgrind >/dev/null; then
 fi
 need_server
 
+export TEST_OUTPUT=build/valgrind
 reports=$SANDBOX/valgrind
 # These repeat their calls over many rows or rounds, for minutes each under Valgrind. ONLY runs one by its name.
 too_slow=' closed_limits closed_windows collect limits stream_changes stream_reuse stream_shop_views '

@@ -83,9 +83,11 @@ run_googletest() {
 
 # run_installcheck REGRESS|ISOLATION NAME: one test of PGXS's drivers, in a database of its own.
 run_installcheck() {
+  local output=${TEST_OUTPUT:-build}/${1,,}
+  mkdir -p "$output"
   build installcheck REGRESS= ISOLATION= "$1=$2" || {
-    head -n 80 "build/${1,,}/regression.diffs"
-    echo "The output is in build/${1,,}/results/$2.out"
+    head -n 80 "$output/regression.diffs"
+    echo "The output is in $output/results/$2.out"
     return 1
   }
 }
