@@ -14,6 +14,8 @@ SELECT count(*) FROM tea_room, itemsets.closed(baskets, 0);
 SELECT count(*) FROM tea_room, itemsets.closed(baskets, NULL, NULL, NULL, NULL);
 SELECT count(*) FROM tea_room, itemsets.closed(baskets, min_support => 'Infinity');
 
+-- The last digit depends on the width of the platform's long double.
+SET extra_float_digits = 0;
 \x on
 SELECT s.* FROM tea_room, itemsets.support_stats(baskets) s;
 -- No itemset is that frequent.
