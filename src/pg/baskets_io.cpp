@@ -48,13 +48,10 @@ void check_encoding(const Names& names) {
 void check_segment(const Segment& segment) {
   size_t held = 0;
   const MemoryLimit limit(max_memory_bytes(), held);
-  try {
-    const Batch batch = decode(segment);
-    check_encoding(batch.keys);
-    check_encoding(batch.item_names);
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::memory_limit) throw;
-  }
+  const std::optional<Batch> batch = if_it_fits([&] { return decode(segment); });
+  if (!batch) return;
+  check_encoding(batch->keys);
+  check_encoding(batch->item_names);
 }
 
 Datum checked_baskets(ByteSpan bytes) {

@@ -26,6 +26,25 @@ struct Lists {
   bool operator==(const Lists&) const = default;
 };
 
+// As std::set_intersection, but with no branch on the members, and `common` may be where `one` lies. It has
+// room for the shorter list. Returns how many it wrote.
+inline size_t intersect(std::span<const uint32_t> one, std::span<const uint32_t> other, uint32_t* common) {
+  size_t count = 0;
+  for (size_t left = 0, right = 0; left < one.size() && right < other.size();) {
+    const uint32_t own = one[left];
+    const uint32_t others = other[right];
+    common[count] = own;
+    count += static_cast<size_t>(own == others);
+    left += static_cast<size_t>(own <= others);
+    right += static_cast<size_t>(others <= own);
+  }
+  return count;
+}
+
+inline void keep_common(Vector<uint32_t>& members, std::span<const uint32_t> other) {
+  members.resize(intersect(members, other, members.data()));
+}
+
 template <class T, class Less = std::less<>>
 void sort_with_checkpoints(Vector<T>& values, const Less& less = {}) {
   std::sort(values.begin(), values.end(), [&](const T& left, const T& right) {

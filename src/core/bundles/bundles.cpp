@@ -3,6 +3,7 @@
 #include "core/baskets/edit.hpp"
 #include "core/bundles/basket_shares.hpp"
 #include "core/bundles/bundle_search.hpp"
+#include "core/bundles/spent_lines.hpp"
 
 namespace itemsets {
 namespace {
@@ -135,14 +136,9 @@ Candidate Picker::best_candidate(Admitted admitted) {
 Bundle Picker::spend(Candidate candidate) {
   Bundle bundle{.items = std::move(candidate.items)};
   BasketShares shares;
+  const SpentLines taken{&task_.baskets.utilities()[0], spent_.data(), counted_.data()};
   task_.baskets.for_each_holder(candidate.ranks, [&](std::span<const uint32_t> lines) {
-    const bool is_fresh = std::ranges::none_of(lines, [&](uint32_t line) { return spent_[line] != 0; });
-    Utility utility = 0;
-    for (const uint32_t line : lines) {
-      utility += task_.baskets.utilities()[line];
-      if (std::exchange(counted_[line], 1) == 0) bundle.own_utility += task_.baskets.utilities()[line];
-      if (is_fresh) spent_[line] = 1;
-    }
+    const Utility utility = taken.take(lines, bundle.own_utility);
     ++bundle.support;
     bundle.utility += utility;
     shares.add(utility);

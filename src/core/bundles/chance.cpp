@@ -57,11 +57,8 @@ struct Hypergeometric {
 
 Vector<Count> baskets_by_class(const Batch& batch) {
   Vector<Count> counts;
-  for_each_step(batch.basket_count(), [&](size_t basket) {
-    const uint32_t size_class = size_class_of(batch.items_of(basket).size());
-    if (size_class >= counts.size()) counts.resize(size_class + 1, 0);
-    ++counts[size_class];
-  });
+  for_each_step(batch.basket_count(),
+                [&](size_t basket) { count_by_class(counts, batch.items_of(basket).size()); });
   return counts;
 }
 

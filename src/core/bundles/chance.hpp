@@ -20,6 +20,12 @@ inline constexpr size_t max_split_size = 16;
 // Some baskets, counted by size class.
 using ClassCounts = std::span<const Count>;
 
+inline void count_by_class(Vector<Count>& counts, size_t basket_size) {
+  const uint32_t size_class = size_class_of(basket_size);
+  if (size_class >= counts.size()) counts.resize(size_class + 1, 0);
+  ++counts[size_class];
+}
+
 // For the classes up to that of the largest basket.
 Vector<Count> baskets_by_class(const Batch& batch);
 

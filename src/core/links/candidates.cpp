@@ -77,18 +77,10 @@ Vector<Count> alike_together(const Batch& batch, uint64_t seed, Vector<Count> ba
   return baskets;
 }
 
-// As std::set_intersection, but with no branch on the items.
 void add_intersection(std::span<const ItemId> one, std::span<const ItemId> other, Lists& lists) {
-  size_t end = lists.members.size();
-  lists.members.resize(end + std::min(one.size(), other.size()));
-  for (size_t left = 0, right = 0; left < one.size() && right < other.size();) {
-    const ItemId own = lists.members[end] = one[left];
-    const ItemId others = other[right];
-    end += static_cast<size_t>(own == others);
-    left += static_cast<size_t>(own <= others);
-    right += static_cast<size_t>(others <= own);
-  }
-  lists.members.resize(end);
+  const size_t first = lists.members.size();
+  lists.members.resize(first + std::min(one.size(), other.size()));
+  lists.members.resize(first + intersect(one, other, lists.members.data() + first));
   lists.close();
 }
 

@@ -37,15 +37,12 @@ Batch sample_by_census(const Census& census) {
 }  // namespace
 
 std::optional<Answer> mined_if_it_fits(const Batch& batch, Scope scope, const Goal& goal) {
-  try {
+  return if_it_fits([&] {
     const Bytes bytes = encode(batch);
     Miner miner;
     miner.load(Value(bytes), std::move(scope));
     return miner.search(goal);
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::memory_limit) throw;
-    return std::nullopt;
-  }
+  });
 }
 
 Forecast::Forecast(const Census& census, const SearchOrder& order, const Scope& scope, const Goal& goal)

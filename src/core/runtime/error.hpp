@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -30,5 +31,16 @@ class Error : public std::runtime_error {
   ErrorKind kind_;
   std::string hint_;
 };
+
+// What work() gives, or nothing if it needs more memory than the call may have.
+template <class Work>
+std::optional<std::invoke_result_t<Work>> if_it_fits(const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::memory_limit) throw;
+    return std::nullopt;
+  }
+}
 
 }  // namespace itemsets

@@ -79,28 +79,21 @@ void Slide::answer_group(uint64_t id, Group& group, const Due& due, std::span<Sh
       answers.emplace(question, is_current ? request_.purpose : Answers::Purpose::to_show,
                       Answers::Windows{window, earlier, later}, kept(), draft_.base(), id);
     }
-    const auto if_it_fits = [&] -> std::optional<Rows> {
-      try {
-        return std::invoke(part.rows, *answers);
-      } catch (const Error& error) {
-        if (error.kind() != ErrorKind::memory_limit) throw;
-        return std::nullopt;
-      }
-    };
+    const auto mine = [&] { return std::invoke(part.rows, *answers); };
     passes::begin_phase(passes::Phase::mining);
     const uint64_t lines = part.compares ? earlier.line_count() + later.line_count() : window.line_count();
     const bool may_fit = lines <= stream_.room.most_mined_lines();
     answers->go_in_passes(!may_fit);
-    if (std::optional<Rows> rows = if_it_fits()) return std::move(*rows);
+    if (std::optional<Rows> rows = if_it_fits(mine)) return std::move(*rows);
     // Once more, with nothing held that only saves time.
     free_memory();
     // Where the lines are a small part of the memory, it is the answer that does not fit.
     if (may_fit && lines > stream_.room.most_mined_lines() / small_window_parts) {
-      if (std::optional<Rows> rows = if_it_fits()) return std::move(*rows);
+      if (std::optional<Rows> rows = if_it_fits(mine)) return std::move(*rows);
       free_memory();
       answers->go_in_passes(true);
     }
-    return std::invoke(part.rows, *answers);
+    return mine();
   };
 
   if (keeps_reserves && window.line_count() == 0) Answers::erase_reserves(draft_, id);

@@ -2,25 +2,9 @@
 
 #include <algorithm>
 
-#include "core/runtime/threads.hpp"
+#include "core/baskets/lists.hpp"
 
 namespace itemsets {
-namespace {
-
-// Both ascend.
-void keep_common(Vector<Rank>& ranks, std::span<const Rank> basket) {
-  size_t kept = 0;
-  for (size_t at = 0, line = 0; at < ranks.size() && line < basket.size();) {
-    const Rank rank = ranks[at];
-    const Rank other = basket[line];
-    if (rank == other) ranks[kept++] = rank;
-    at += rank <= other ? 1 : 0;
-    line += other <= rank ? 1 : 0;
-  }
-  ranks.resize(kept);
-}
-
-}  // namespace
 
 bool is_closed(const Window& window, std::span<const Rank> itemset, Count support, Rank first_unchecked) {
   Vector<Rank> wanted(itemset.begin(), itemset.end());

@@ -10,16 +10,14 @@ constexpr int most_tries = 3;
 
 // False if they do not fit after all.
 bool answer_in_memory(passes::Passes& passes, const Ways& ways) {
-  try {
+  const auto fetch_and_answer = [&] {
     const std::optional<Bytes> bytes = passes.fetch_if_small();
     if (!bytes) return false;
     const Value value(*bytes);
     if (value.line_count() > 0) ways.in_memory(value);
     return true;
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::memory_limit) throw;
-    return false;
-  }
+  };
+  return if_it_fits(fetch_and_answer).value_or(false);
 }
 
 void answer_once(QueryBatches& batches, const Ways& ways) {

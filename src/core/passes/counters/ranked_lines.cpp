@@ -1,5 +1,7 @@
 #include "core/passes/counters/ranked_lines.hpp"
 
+#include "core/bundles/spent_lines.hpp"
+
 #include "core/baskets/sort_lines.hpp"
 #include "core/bundles/chance.hpp"
 #include "core/topk/task.hpp"
@@ -87,25 +89,13 @@ void RankedLines::spend(const RankedBasket& basket) {
   if (held_bundles_.empty()) return;
   std::fill_n(counted_.begin(), basket.ranks.size(), 0);
   std::ranges::sort(held_bundles_);
+  const SpentLines taken{basket.utilities, spent_.data(), counted_.data()};
   for (const uint32_t bundle : held_bundles_) {
     const auto lines = list_.bundles[bundle] | std::views::transform([&](Rank rank) {
                          return std::ranges::lower_bound(basket.ranks, rank) - basket.ranks.begin();
                        });
-    const bool is_fresh = std::ranges::none_of(lines, [&](size_t line) { return spent_[line] != 0; });
-    Utility utility = 0;
-    for (const size_t line : lines) {
-      utility += basket.utilities[line];
-      if (std::exchange(counted_[line], 1) == 0) bundle_sums_[bundle].own_utility += basket.utilities[line];
-      if (is_fresh) spent_[line] = 1;
-    }
-    bundle_sums_[bundle].shares.add(utility);
+    bundle_sums_[bundle].shares.add(taken.take(lines, bundle_sums_[bundle].own_utility));
   }
-}
-
-void count_by_class(Vector<Count>& counts, uint32_t basket_size) {
-  const uint32_t size_class = size_class_of(basket_size);
-  if (size_class >= counts.size()) counts.resize(size_class + 1, 0);
-  ++counts[size_class];
 }
 
 void add_by_class(Vector<Count>& counts, const Vector<Count>& others) {

@@ -140,8 +140,6 @@ class RankedLines {
   Vector<uint32_t> held_bundles_;
 };
 
-// Adds one to a count by size class.
-void count_by_class(Vector<Count>& counts, uint32_t basket_size);
 void add_by_class(Vector<Count>& counts, const Vector<Count>& others);
 
 }  // namespace itemsets::passes

@@ -1,5 +1,7 @@
 #include "core/passes/counters/tasks.hpp"
 
+#include "core/baskets/lists.hpp"
+
 #include "core/window/reach.hpp"
 
 namespace itemsets::passes {
@@ -15,10 +17,6 @@ constexpr double steps_per_share = 8;
 constexpr uint32_t least_steps = 4;
 
 uint32_t with_added(uint32_t reach, uint64_t added) { return std::min<uint64_t>(reach + added, full_bucket); }
-
-void intersect(Vector<Rank>& closure, std::span<const Rank> ranks) {
-  std::erase_if(closure, [&](Rank rank) { return !std::ranges::binary_search(ranks, rank); });
-}
 
 }  // namespace
 
@@ -85,7 +83,7 @@ void TaskCounter::add(const Batch& batch) {
 void TaskCounter::add_basket(uint32_t number, const RankedBasket& basket, const Match& prefix) {
   TaskSums& sums = sums_[number];
   if (order_.for_closed && sums.support == 0) sums.closure.assign_range(basket.ranks);
-  if (order_.for_closed && sums.closure.size() > prefix.lines.size()) intersect(sums.closure, basket.ranks);
+  if (order_.for_closed && sums.closure.size() > prefix.lines.size()) keep_common(sums.closure, basket.ranks);
   if (order_.for_bundles) count_by_class(sums.class_supports, basket.full_size);
   ++sums.support;
   sums.utility += prefix.utility;
@@ -211,7 +209,7 @@ void TaskCounter::merge_sums(uint32_t number, TaskSums other) {
   TaskSums& sums = sums_[number];
   require_fitting(other.cells.size() == sums.cells.size());
   if (sums.support == 0) sums.closure = other.closure;
-  if (other.support > 0) intersect(sums.closure, other.closure);
+  if (other.support > 0) keep_common(sums.closure, other.closure);
   sums.support += other.support;
   sums.utility += other.utility;
   sums.basket_lines += other.basket_lines;
