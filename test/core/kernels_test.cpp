@@ -161,7 +161,7 @@ struct RandomDenseRows {
         rows(between(random, 1, 300)),
         cells(rows.size() * stride) {
     for (uint32_t number = 0; number < rows.size(); ++number) {
-      rows[number] = {0, between(random, -50, 200), random() | random(),
+      rows[number] = {0, between(random, -50, 200), ~(Signature{1} << between(random, 0, 63)),
                       static_cast<Count>(between(random, 1, 3)), number};
       for (size_t column = 0; column < stride; ++column) {
         if (chance(random, 50)) continue;
