@@ -42,9 +42,14 @@ void write_under_a_stream() {
     Shop followed("sales", "TABLE plain_sales");
     followed.follow(background_stream);
     database().execute(std::format("CREATE SEQUENCE order_numbers START {}", orders));
-    const auto [without, with] = without_and_with_stream(plain, followed, orders_a_second);
-    table.add({"five-line orders a second, two clients", figure(without), figure(with),
-               at_least(0.9, with / without)});
+    // The throwaway server has it off, and is left so.
+    for (const char* fsync : {"on", "off"}) {
+      database().execute(std::format("ALTER SYSTEM SET fsync = {}", fsync));
+      database().execute("SELECT pg_reload_conf()");
+      const auto [without, with] = without_and_with_stream(plain, followed, orders_a_second);
+      table.add({std::format("five-line orders a second, two clients, fsync {}", fsync), figure(without),
+                 figure(with), at_least(0.9, with / without)});
+    }
   }
 
   const std::string rows =
@@ -64,7 +69,7 @@ void write_under_a_stream() {
     table.add({std::format("ms to COPY {} lines, {}", orders * 5, indexed ? "two indexes" : "no index"),
                milliseconds(without), milliseconds(with), at_most(1.35, with / without)});
   }
-  table.publish("Commits do not wait for the disk here, which would hide what the stream adds.");
+  table.publish("With fsync off, as for the COPY too, no wait for the disk hides what the stream adds.");
 }
 
 }  // namespace itemsets::bench
