@@ -13,6 +13,9 @@
 namespace itemsets::bench {
 namespace {
 
+// Of measurements that are compared.
+constexpr int rounds = 3;
+
 // Checks a query's rows against the baseline's answer, one by one, and returns their digest.
 std::string check_against_baseline(const std::string& rows) {
   database().execute("CALL check_answer($1, 'baseline_answer')", {rows});
@@ -42,20 +45,24 @@ void mine_stored_batches() {
       const double baseline = baseline_seconds(workload, k);
       const std::string rows = workload.top_k_of_windows(batches, k);
       const std::string expected = check_against_baseline(rows);
-      const Measurement one = measure(digest(rows), one_thread);
-      const Measurement two = measure(digest(rows), two_threads);
-      require_same(one.answer, expected, workload.name + " on one thread");
-      require_same(two.answer, expected, workload.name + " on two threads");
+      double peak_megabytes = 0;
+      const auto seconds_with = [&](const std::string& threads) {
+        const Measurement ours = measure(digest(rows), threads);
+        require_same(ours.answer, expected, workload.name + " after " + threads);
+        peak_megabytes = std::max(peak_megabytes, ours.peak_megabytes);
+        return ours.seconds;
+      };
+      const auto [one, two] = medians_in_turns(
+          rounds, [&] { return seconds_with(one_thread); }, [&] { return seconds_with(two_threads); });
 
-      ratios[k].push_back(baseline / one.seconds);
-      const double gain = one.seconds / two.seconds;
-      table.add({workload.name, k, milliseconds(baseline), milliseconds(one.seconds),
-                 at_least(3, ratios[k].back()), milliseconds(two.seconds),
-                 one.seconds > 0.02 ? at_least(1.6, gain) : figure(gain),
-                 at_most(400, std::max(one.peak_megabytes, two.peak_megabytes))});
+      ratios[k].push_back(baseline / one);
+      const double gain = one / two;
+      table.add({workload.name, k, milliseconds(baseline), milliseconds(one), at_least(3, ratios[k].back()),
+                 milliseconds(two), one > 0.02 ? at_least(1.6, gain) : figure(gain),
+                 at_most(400, peak_megabytes)});
       panel.series[0].points.emplace_back(k, baseline * 1000);
-      panel.series[1].points.emplace_back(k, one.seconds * 1000);
-      panel.series[2].points.emplace_back(k, two.seconds * 1000);
+      panel.series[1].points.emplace_back(k, one * 1000);
+      panel.series[2].points.emplace_back(k, two * 1000);
     }
     panels.push_back(panel);
   }
@@ -72,15 +79,18 @@ void race_refim() {
               {"workload", "REFIM's search ms", "ours ms", "times REFIM"});
   std::vector<double> ratios;
   for (const Workload& workload : load_standard_workloads()) {
-    const std::optional<PeerTime> refim =
-        runs_here ? run_refim(workload, 500) : converted_time("REFIM", workload);
-    if (!refim) continue;
-    const Measurement ours =
-        measure(digest(workload.top_k_of_windows(workload.store_batches(), 500)), one_thread);
-    require_same(ours.answer, digest_of("TABLE baseline_answer"), workload.name);
-    ratios.push_back(refim->seconds / ours.seconds);
-    table.add({workload.name, milliseconds(refim->seconds), milliseconds(ours.seconds),
-               at_least(0.7, ratios.back())});
+    if (!runs_here && !converted_time("REFIM", workload)) continue;
+    const std::string query = digest(workload.top_k_of_windows(workload.store_batches(), 500));
+    const auto theirs = [&] {
+      return (runs_here ? run_refim(workload, 500) : converted_time("REFIM", workload)).value().seconds;
+    };
+    const auto [refim, ours] = medians_in_turns(rounds, theirs, [&] {
+      const Measurement measured = measure(query, one_thread);
+      require_same(measured.answer, digest_of("TABLE baseline_answer"), workload.name);
+      return measured.seconds;
+    });
+    ratios.push_back(refim / ours);
+    table.add({workload.name, milliseconds(refim), milliseconds(ours), at_least(0.7, ratios.back())});
   }
   if (!ratios.empty()) table.add({"geometric mean", "", "", at_least(2, geometric_mean(ratios))});
   table.publish(std::format(

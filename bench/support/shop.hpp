@@ -91,18 +91,17 @@ inline double runs_a_second(const std::string& script) {
   return number_after("tps =", run.output);
 }
 
-// Takes turns, so that the machine's moods meet both alike, and lets the worker finish after each of its own.
+// Lets the worker finish after each turn with the stream.
 template <typename Work>
 std::pair<double, double> without_and_with_stream(const Shop& plain, const Shop& followed, Work&& work) {
-  std::vector<double> without;
-  std::vector<double> with;
-  for (int round = 0; round < full_or_trial(7, 1); ++round) {
-    without.push_back(work(plain));
-    with.push_back(work(followed));
+  const auto with_stream = [&] {
+    const double result = work(followed);
     followed.refresh();
-  }
+    return result;
+  };
+  const auto medians = medians_in_turns(7, [&] { return work(plain); }, with_stream);
   followed.verify();
-  return {median(without), median(with)};
+  return medians;
 }
 
 }  // namespace itemsets::bench

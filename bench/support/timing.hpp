@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bench/support/settings.hpp"
@@ -41,6 +42,18 @@ double median_of_runs(Run&& run) {
                                                          : 11;
   while (seconds.size() < runs) seconds.push_back(run());
   return median(seconds);
+}
+
+// The medians of the seconds that each returns. They take turns, so that the machine's moods meet both alike.
+template <typename One, typename Other>
+std::pair<double, double> medians_in_turns(int rounds, One&& one, Other&& other) {
+  std::vector<double> ones;
+  std::vector<double> others;
+  for (int round = 0; round < full_or_trial(rounds, 1); ++round) {
+    ones.push_back(one());
+    others.push_back(other());
+  }
+  return {median(ones), median(others)};
 }
 
 // A time counts only beside a right answer.
