@@ -92,8 +92,12 @@ uninstall: uninstall-capture
 $(CAPTURE): $(patsubst %.cpp,build/%.o,$(filter src/capture/%,$(SOURCES)))
 	$(CXX) $(CXXFLAGS) -shared $^ -o $@ $(LDFLAGS) $(OWN_RUNTIME) -Wl,--version-script=src/exports.map
 
+# A till may connect in the middle of an upgrade. So a library appears whole, and after the one that it loads.
+override INSTALL_SHLIB = sh -c '$(INSTALL) $(INSTALL_SHLIB_OPTS) "$$0" "$$1.new" && mv -f "$$1.new" "$$1"'
+install-lib-shared: install-capture
+
 install-capture: $(CAPTURE) installdirs
-	$(INSTALL_SHLIB) $< '$(DESTDIR)$(pkglibdir)/'
+	$(INSTALL_SHLIB) $< '$(DESTDIR)$(pkglibdir)/$(<F)'
 
 uninstall-capture:
 	rm -f '$(DESTDIR)$(pkglibdir)/$(notdir $(CAPTURE))'
