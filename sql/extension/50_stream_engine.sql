@@ -12,6 +12,10 @@ GRANT USAGE ON FOREIGN SERVER itemsets TO PUBLIC;
 CREATE FUNCTION itemsets._shows(boolean) RETURNS boolean
   AS 'MODULE_PATHNAME', 'itemsets_shows' LANGUAGE C STABLE PARALLEL UNSAFE;
 
+-- Returns its argument, which is about to be read as a date, and notes a word in it such as "now".
+CREATE FUNCTION itemsets._find_clock(anyelement) RETURNS anyelement
+  AS 'MODULE_PATHNAME', 'itemsets_find_clock' LANGUAGE C STABLE STRICT PARALLEL RESTRICTED;
+
 -- How a trigger names its stream. src/capture/new_triggers.cpp says why a regclass will not do.
 CREATE TYPE itemsets.stream_ref;
 CREATE FUNCTION itemsets._stream_ref_in(cstring) RETURNS itemsets.stream_ref

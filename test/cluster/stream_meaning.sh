@@ -127,15 +127,85 @@ case_serializable_readers_are_serializable() {
   done
 }
 
-# A function that is not as IMMUTABLE as it says moves the window, and leaves the stored one's lines alone.
+# expect_no_trust CAUSE: the stored answer is not relied on, and itemsets.streams says why.
+expect_no_trust() {
+  expect '' 'SELECT pending_baskets FROM itemsets.streams'
+  has "$1" "$(sql -c 'SELECT last_error FROM itemsets.streams')"
+}
+
+expect_trust() { expect '0|' 'SELECT pending_baskets, last_error FROM itemsets.streams'; }
+
+case_an_immutable_function_that_reads_a_table() {
+  run 'CREATE TABLE rates AS SELECT 2 AS rate' "$(sale 1 1)" \
+    "CREATE FUNCTION rate() RETURNS int BEGIN ATOMIC SELECT rate FROM rates; END" \
+    "CREATE FUNCTION looked_up() RETURNS int LANGUAGE plpgsql
+     AS 'DECLARE rate int; BEGIN EXECUTE ''TABLE rates'' INTO rate; RETURN rate; END'"
+  local rate
+  for rate in '(TABLE rates)' 'rate()' 'looked_up()'; do
+    run "CREATE OR REPLACE FUNCTION worth(int) RETURNS int IMMUTABLE PARALLEL SAFE LANGUAGE plpgsql
+         AS 'BEGIN RETURN \$1 * $rate; END'" 'UPDATE rates SET rate = 2' \
+      "SELECT itemsets.create_stream('best', 'sales', 'receipt', 'sku', 'worth(pence)', 'day', k => 1, refresh => 'manual')"
+    # The session has the function's plans already, and would leave the scan to workers.
+    run 'SELECT worth(pence) FROM sales, generate_series(1, 10)' 'SET parallel_leader_participation = off' \
+      'SET parallel_setup_cost = 0' 'SET parallel_tuple_cost = 0' 'SET min_parallel_table_scan_size = 0' \
+      "SELECT itemsets.refresh('best')" 'UPDATE rates SET rate = 3'
+    expect_best 'bun + tea|1050'
+    expect_no_trust 'depends on more than its arguments'
+    run "SELECT itemsets.drop_stream('best')"
+  done
+}
+
+case_an_immutable_function_is_trusted_until_it_strays() {
+  local stray
+  for stray in 'current_date IS NULL' 'now() IS NULL' 'random() > 1' "current_setting('work_mem') = ''"; do
+    run 'TRUNCATE sales' "$(sale 1 1)" \
+      "CREATE OR REPLACE FUNCTION name_of(sku text) RETURNS text IMMUTABLE LANGUAGE plpgsql AS \$\$ BEGIN
+         PERFORM pg_sleep(0), current_user, '2024-01-01'::text::date;
+         IF sku = 'offer' THEN RETURN $stray; END IF;
+         RETURN concat(sku, '');
+       END \$\$"
+    follow_items best 'name_of(sku)'
+    refresh best
+    expect_trust
+    run "INSERT INTO sales (receipt, sku, pence, day) VALUES (2, 'offer', 1, 1)" "SELECT itemsets.refresh('best')"
+    expect_no_trust 'depends on more than its arguments'
+    run 'DELETE FROM sales WHERE receipt = 2' "SELECT itemsets.refresh('best')"
+    expect_trust
+    run "SELECT itemsets.drop_stream('best')"
+  done
+}
+
+case_the_word_now_in_a_column() {
+  run 'ALTER TABLE sales ADD noted text' 'CREATE TYPE note AS (at timestamptz)' \
+    "CREATE FUNCTION time_of(text) RETURNS timestamptz IMMUTABLE RETURN \$1::timestamptz"
+  local time times=('noted::timestamptz' 'time_of(noted)' '(ARRAY[noted]::timestamptz[])[1]'
+    "(jsonb_populate_record(NULL::note, jsonb_build_object('at', noted))).at"
+    "(SELECT at FROM json_to_record(json_build_object('at', noted)) AS note (at timestamptz))")
+  (($(sql -c 'SHOW server_version_num') < 170000)) || times+=("JSON_VALUE(to_jsonb(noted), '\$' RETURNING timestamptz)")
+  for time in "${times[@]}"; do
+    run 'TRUNCATE sales' "$(sale 1 1)" "UPDATE sales SET noted = '2024-01-01 12:00 UTC'" \
+      "CREATE VIEW timed AS SELECT receipt, day, $time AS at FROM sales" \
+      "SELECT itemsets.create_stream('best', 'timed', 'receipt', 'at::text', '1', 'day',
+                                     basket_columns => '{sales.receipt}', refresh => 'manual')"
+    refresh best
+    expect_trust
+    run "UPDATE sales SET noted = ' Now'" "SELECT itemsets.refresh('best')"
+    expect t 'SELECT item::timestamptz = now() FROM best_top_k_items'
+    expect_no_trust 'a word such as "now"'
+    run 'DROP VIEW timed CASCADE'
+  done
+}
+
+# What a function in C reads cannot be seen. This one moves the window, and leaves the stored one's lines alone.
 case_verify_finds_a_window_that_should_have_moved() {
-  run 'CREATE TABLE closing AS SELECT 1 AS day' "$(sale 1 1)" "$(sale 2 30)" \
-    "CREATE FUNCTION is_closed(int) RETURNS boolean IMMUTABLE LANGUAGE plpgsql
-     AS 'BEGIN RETURN \$1 <= (TABLE public.closing); END'"
+  as postgres run "CREATE FUNCTION setting(text) RETURNS text IMMUTABLE STRICT LANGUAGE internal AS 'show_config_by_name'" \
+    'ALTER DATABASE tea_shop SET shop.closed = 1'
+  run "$(sale 1 1)" "$(sale 2 30)" \
+    "CREATE FUNCTION is_closed(int) RETURNS boolean IMMUTABLE RETURN \$1 <= setting('shop.closed')::int"
   follow_items best sku "filter => 'is_closed(day)', window_size => 1"
   refresh best
   expect t "SELECT itemsets.verify('best')"
-  run 'UPDATE closing SET day = 30'
+  as postgres run 'ALTER DATABASE tea_shop SET shop.closed = 30'
   expect f "SELECT itemsets.verify('best')"
   run "SELECT itemsets.rebuild('best')"
   expect t "SELECT itemsets.verify('best')"

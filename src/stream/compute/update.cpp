@@ -111,9 +111,11 @@ bool Update::read(const Store& store, Basis basis) {
   const SourceState after = call([&] { return source_state(stream_); });
   const bool is_same = after.fingerprint == before.fingerprint;
   is_snapshot_stale_ = call([&] { return after.was_rewritten(); });
+  hidden_input_ = source.hidden_input();
   if (!is_refresh) return is_same;
   fingerprint_.reset();
-  if (is_same && before.problem == nullptr && call([&] { return before.is_settled(); }))
+  if (is_same && before.problem == nullptr && hidden_input_ == nullptr &&
+      call([&] { return before.is_settled(); }))
     fingerprint_ = before.fingerprint;
   const ArrayBuildState* writers = call([&] {
     ArrayBuildState* found = initArrayResult(INT8OID, CurrentMemoryContext, false);

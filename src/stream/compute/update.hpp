@@ -73,6 +73,7 @@ class Update {
 
   Slide& slide() { return *slide_; }
   Draft& draft() { return *draft_; }
+  const char* hidden_input() const { return hidden_input_; }
 
  private:
   bool read(const Store& store, Basis basis);
@@ -91,6 +92,7 @@ class Update {
   std::optional<Room> room_;
   std::optional<Draft> draft_;
   std::optional<Slide> slide_;
+  const char* hidden_input_ = nullptr;
   bool is_snapshot_stale_ = false;
   bool has_news_ = false;
 };

@@ -109,17 +109,21 @@ Text last_error(const Subject& subject) {
   const Request request = request_for(stream, call([&] { return views_of(stream).existing(); }));
   bool is_current = false;
   const char* problem = nullptr;
+  const char* hidden_input = nullptr;
   // A refresh that was called by hand takes its error with it when it rolls back, so look again.
   const ErrorData* error = attempt([&] {
     const Standing standing(stream, subject.store, request);
     is_current = standing.is_current;
     problem = standing.source.problem;
     if (!is_current)
-      with_fitting_snapshot([&] { Update(stream, request, subject.store, Update::Basis::stored_lines); });
+      with_fitting_snapshot([&] {
+        hidden_input = Update(stream, request, subject.store, Update::Basis::stored_lines).hidden_input();
+      });
   });
   if (error != nullptr) return shown(error->sqlerrcode, error->message);
   if (problem != nullptr)
     return problem + std::string(": every read re-reads the window until itemsets.rebuild");
+  if (hidden_input != nullptr) return hidden_input + std::string(": every read re-reads the window");
   const std::optional<Setback> setback = subject.store.find<Setback>({Shelf::setback});
   return setback && !is_current ? Text(shown(setback->sqlstate, setback->message.c_str())) : std::nullopt;
 }

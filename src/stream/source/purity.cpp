@@ -9,6 +9,7 @@ extern "C" {
 #include <catalog/pg_namespace.h>
 #include <optimizer/optimizer.h>
 #include <parser/parser.h>
+#include <utils/formatting.h>
 }
 
 namespace itemsets::stream {
@@ -103,7 +104,7 @@ bool reads_a_table(Node* node, void* context) {
   return expression_tree_walker(node, as_walker(reads_a_table), context);
 }
 
-// Declaring a function IMMUTABLE is a promise. Only in SQL can it be seen to be false.
+// Declaring a function IMMUTABLE is a promise. Only in SQL can it be seen to be false before it runs.
 bool visibly_reads_table(HeapTuple function) {
   if (form_of<FormData_pg_proc>(function)->prolang != SQLlanguageId) return false;
   bool is_null = false;
@@ -116,6 +117,20 @@ bool visibly_reads_table(HeapTuple function) {
   return false;
 }
 
+// Of a built-in function.
+bool varies_by_itself(const FormData_pg_proc* function) {
+  return function->provolatile == PROVOLATILE_VOLATILE ||
+         (function->provolatile == PROVOLATILE_STABLE && !depends_only_on_settings(function));
+}
+
+// One that gives nothing, such as pg_sleep, changes no value. A user's function shows its own body as it
+// runs.
+bool gives_varying_value(Oid id, void* /*context*/) {
+  if (id >= FirstNormalObjectId) return false;
+  const auto* function = form_of<FormData_pg_proc>(SearchSysCacheCopy1(PROCOID, ObjectIdGetDatum(id)));
+  return function->prorettype != VOIDOID && varies_by_itself(function);
+}
+
 bool note_function(Oid id, void* context) {
   auto* found = static_cast<Dependencies*>(context);
   HeapTuple row = SearchSysCache1(PROCOID, ObjectIdGetDatum(id));
@@ -124,6 +139,7 @@ bool note_function(Oid id, void* context) {
   const char* name = NameStr(function->proname);
   if (id >= FirstNormalObjectId) {
     found->on_user_functions = found->on_settings = found->on_locale = true;
+    found->on_function_bodies |= function->prolang != ClanguageId && function->prolang != INTERNALlanguageId;
     if (function->provolatile != PROVOLATILE_IMMUTABLE)
       found->refuse(psprintf("function %s is not IMMUTABLE", name));
     else if (visibly_reads_table(row))
@@ -131,40 +147,23 @@ bool note_function(Oid id, void* context) {
   } else if (function->provolatile != PROVOLATILE_IMMUTABLE) {
     found->on_settings = true;
     found->on_locale |= follows_locale(function);
-    if (function->provolatile == PROVOLATILE_VOLATILE || !depends_only_on_settings(function))
+    if (varies_by_itself(function))
       found->refuse(psprintf("the result of function %s can change while the rows do not", name));
   }
   ReleaseSysCache(row);
   return false;
 }
 
-// Whether its input reads words such as "now".
-bool holds_a_time(Oid type) {
-  type = getBaseType(type);
-  if (const Oid element = get_element_type(type)) return holds_a_time(element);
-  if (const Oid range = get_multirange_range(type)) return holds_a_time(range);
-  if (const Oid bound = get_range_subtype(type)) return holds_a_time(bound);
-  char category = 0;
-  bool is_preferred = false;
-  get_type_category_preferred(type, &category, &is_preferred);
-  return category == TYPCATEGORY_DATETIME || type_is_rowtype(type);
-}
-
 bool is_clock_word(const Node* node) {
   const auto* constant = reinterpret_cast<const Const*>(node);
   if (node == nullptr || !IsA(node, Const) || constant->constisnull || constant->constbyval) return false;
   const Oid element = get_element_type(constant->consttype);
-  if ((OidIsValid(element) ? element : constant->consttype) >= FirstNormalObjectId) return false;
-  char* text = pstrdup(text_from(constant->constvalue, constant->consttype));
-  for (char* letter = text; *letter != '\0'; ++letter)
-    *letter = isalpha(static_cast<unsigned char>(*letter)) ? pg_ascii_tolower(*letter) : ' ';
-  const char* words = psprintf(" %s ", text);
-  return std::ranges::any_of(std::array{" now ", " today ", " tomorrow ", " yesterday "},
-                             [&](const char* word) { return strstr(words, word) != nullptr; });
+  return (OidIsValid(element) ? element : constant->consttype) < FirstNormalObjectId &&
+         has_clock_word(constant->constvalue, constant->consttype);
 }
 
 // A constant is told from the node above it, since one that is only compared with a column becomes no date.
-bool has_clock_word(Node* child, void* /*context*/) {
+bool is_clock_operand(Node* child, void* /*context*/) {
   return child != nullptr && IsA(child, List)
              ? std::ranges::any_of(each<Node>(castNode(List, child)), is_clock_word)
              : is_clock_word(child);
@@ -178,7 +177,7 @@ void note_clock(Node* node, Dependencies* found) {
     found->names_the_clock |= !IsA(text, Const) && !IsA(text, CaseTestExpr) && !contain_var_clause(text);
   }
   if (!((IsA(node, OpExpr) || IsA(node, ScalarArrayOpExpr)) && exprType(node) == BOOLOID) && !IsA(node, List))
-    found->names_the_clock |= expression_tree_walker(node, as_walker(has_clock_word), nullptr);
+    found->names_the_clock |= expression_tree_walker(node, as_walker(is_clock_operand), nullptr);
   if (found->reads_time_from_text && found->names_the_clock)
     found->refuse("it casts text that can stand for the current time to a date or a time");
 }
@@ -201,6 +200,39 @@ void note_type(Oid type, Dependencies* found) {
 }
 
 }  // namespace
+
+bool holds_a_time(Oid type) {
+  type = getBaseType(type);
+  if (const Oid element = get_element_type(type)) return holds_a_time(element);
+  if (const Oid range = get_multirange_range(type)) return holds_a_time(range);
+  if (const Oid bound = get_range_subtype(type)) return holds_a_time(bound);
+  char category = 0;
+  bool is_preferred = false;
+  get_type_category_preferred(type, &category, &is_preferred);
+  return category == TYPCATEGORY_DATETIME || type_is_rowtype(type);
+}
+
+bool has_clock_word(Datum value, Oid type) {
+  constexpr auto clock_words = std::to_array<std::string_view>({"now", "today", "tomorrow", "yesterday"});
+  const auto is_letter = [](char sign) { return sign >= 'a' && sign <= 'z'; };
+  const char* text = text_from(value, type);
+  const std::string_view lower = asc_tolower(text, strlen(text));
+  return std::ranges::any_of(
+      lower | std::views::chunk_by([&](char one, char next) { return is_letter(one) == is_letter(next); }),
+      [&](auto word) { return std::ranges::contains(clock_words, std::string_view(word)); });
+}
+
+bool reads_beyond_arguments(Node* node, void* context) {
+  if (node == nullptr) return false;
+  if (IsA(node, RangeTblEntry)) return castNode(RangeTblEntry, node)->rtekind == RTE_RELATION;
+  if (IsA(node, Query))
+    return query_tree_walker(castNode(Query, node), as_walker(reads_beyond_arguments), context,
+                             QTW_EXAMINE_RTES_BEFORE);
+  // The others name the user, who is always the stream's owner.
+  if (IsA(node, SQLValueFunction)) return holds_a_time(exprType(node));
+  return (!IsA(node, CoerceViaIO) && check_functions_in_node(node, gives_varying_value, context)) ||
+         expression_tree_walker(node, as_walker(reads_beyond_arguments), context);
+}
 
 void note_dependencies(Node* node, Dependencies* found) {
   note_clock(node, found);

@@ -8,8 +8,9 @@ namespace itemsets::stream {
 struct Dependencies {
   const char* refusal;  // why a stream cannot follow it, or nullptr
   bool on_settings;
-  bool on_locale;          // or on the text search configuration
-  bool on_user_functions;  // and so on the search path
+  bool on_locale;           // or on the text search configuration
+  bool on_user_functions;   // and so on the search path
+  bool on_function_bodies;  // in SQL or a procedural language
   bool on_user_types;
 
   bool reads_time_from_text;
@@ -19,6 +20,14 @@ struct Dependencies {
     if (refusal == nullptr) refusal = reason;
   }
 };
+
+// Whether its input reads words such as "now".
+bool holds_a_time(Oid type);
+// Whether the value's text has such a word.
+bool has_clock_word(Datum value, Oid type);
+
+// A tree walker, for a statement in a function's body.
+bool reads_beyond_arguments(Node* node, void* context);
 
 // Notes those of this node, but not of the nodes below it.
 void note_dependencies(Node* node, Dependencies* found);

@@ -31,7 +31,7 @@ uint64_t pages_read_by(const PlannedStmt* plan) {
 
 // It has no row if it was not run.
 Result execute(const char* sql, std::span<const ParamExternData> values, const char* search_path,
-               std::optional<uint64_t> most_pages) {
+               HiddenInputs* inputs, std::optional<uint64_t> most_pages) {
   MemoryContext caller = MemoryContextSwitchTo(CurTransactionContext);
   ParamListInfo parameters = makeParamList(values.size());
   std::ranges::copy(values, parameters->params);
@@ -47,9 +47,15 @@ Result execute(const char* sql, std::span<const ParamExternData> values, const c
                    AllocSetContextCreate(CurTransactionContext, "itemsets row", ALLOCSET_DEFAULT_SIZES)};
   DestReceiver* receiver = CreateDestReceiver(DestTuplestore);
   SetTuplestoreDestReceiverParams(receiver, result.rows, CurTransactionContext, false, nullptr, nullptr);
-  PlannedStmt* plan = pg_plan_query(query, sql, CURSOR_OPT_PARALLEL_OK, parameters);
-  if (!most_pages || pages_read_by(plan) <= *most_pages)
-    result.row = MakeSingleTupleTableSlot(pg::execute(plan, sql, parameters, receiver), &TTSOpsMinimalTuple);
+  // What a function reads in a parallel worker would go unseen.
+  const int options = inputs != nullptr && inputs->may_be_in_functions ? 0 : CURSOR_OPT_PARALLEL_OK;
+  const auto run = [&] {
+    PlannedStmt* plan = pg_plan_query(query, sql, options, parameters);
+    if (!most_pages || pages_read_by(plan) <= *most_pages)
+      result.row =
+          MakeSingleTupleTableSlot(pg::execute(plan, sql, parameters, receiver), &TTSOpsMinimalTuple);
+  };
+  inputs != nullptr ? watch_hidden_inputs(query, inputs, std::ref(run)) : run();
   AtEOXact_GUC(false, settings_level);
   MemoryContextSwitchTo(caller);
   return result;
@@ -82,7 +88,8 @@ void Statement::run(const std::string& sql, const std::function<void(TupleTableS
 
 bool Statement::run_if_within(std::optional<uint64_t> most_pages, const std::string& sql,
                               const std::function<void(TupleTableSlot*)>& visit) const {
-  const Result result = pg::call([&] { return execute(sql.c_str(), parameters_, search_path_, most_pages); });
+  const Result result =
+      pg::call([&] { return execute(sql.c_str(), parameters_, search_path_, inputs_, most_pages); });
   if (result.row == nullptr) return false;
   while (pg::call([&] { return fetch(result); })) visit(result.row);
   return true;

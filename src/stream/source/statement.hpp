@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "stream/identity.hpp"
+#include "stream/source/hidden_inputs.hpp"
 
 extern "C" {
 #include <nodes/params.h>
@@ -17,7 +18,8 @@ namespace itemsets::stream {
 class Statement {
  public:
   // The bodies of the user's functions get that path, if there is one.
-  explicit Statement(const char* search_path = nullptr) : search_path_(search_path) {}
+  explicit Statement(const char* search_path = nullptr, HiddenInputs* inputs = nullptr)
+      : search_path_(search_path), inputs_(inputs) {}
 
   // Returns how the query refers to it.
   std::string parameter(Datum value, Oid type);
@@ -30,6 +32,7 @@ class Statement {
 
  private:
   const char* search_path_;
+  HiddenInputs* inputs_;
   std::vector<ParamExternData> parameters_;
 };
 

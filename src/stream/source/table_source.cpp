@@ -27,7 +27,7 @@ void append(std::string& list, std::string_view separator, std::string_view elem
 }  // namespace
 
 TableSource::TableSource(const Stream& stream, const SourceState& state, TimestampTz clock)
-    : stream_(stream), state_(state), clock_(clock) {
+    : stream_(stream), state_(state), clock_(clock), inputs_{state.dependencies.on_function_bodies, nullptr} {
   call([&] {
     const Oid view = stream.lines_view();
     view_ = qualified_name(view);
@@ -103,14 +103,14 @@ std::vector<std::string> TableSource::values_from(const Statement& statement, co
 }
 
 Bound TableSource::first_value(const Range& range) const {
-  Statement statement(search_path_);
+  Statement statement = new_statement();
   const auto values = values_from(
       statement, std::format("SELECT order_by FROM {} ORDER BY 1 LIMIT 1", lines_within(range, statement)));
   return values.empty() ? Bound() : values[0];
 }
 
 std::vector<std::string> TableSource::query_last_values(const Range& range, size_t count) const {
-  Statement statement(search_path_);
+  Statement statement = new_statement();
   const std::string lines = lines_within(range, statement);
   if (count == 1 || !state_.has_order_index)
     return values_from(statement, std::format("SELECT {} order_by FROM {} ORDER BY 1 DESC LIMIT {}",
@@ -144,7 +144,7 @@ std::vector<std::string> TableSource::last_values(const Range& range, size_t cou
 
 void TableSource::count_baskets(const Range& range,
                                 const std::function<void(const std::string&, uint64_t)>& visit) const {
-  Statement statement(search_path_);
+  Statement statement = new_statement();
   statement.run(
       std::format(
           "SELECT order_by, count(*) FROM (SELECT DISTINCT ON ({0}) order_by FROM {1} AND NOT {2} IS NULL"
@@ -175,7 +175,7 @@ TableSource::Selection TableSource::select(std::span<const Bound> bounds, std::s
 // False if it was not to run after all.
 bool TableSource::collect(std::span<const Bound> bounds, std::span<const size_t> places, Load load,
                           const VisitBatch& visit) const {
-  Statement statement(search_path_);
+  Statement statement = new_statement();
   auto [lines, place] = select(bounds, places, statement);
   // Grouping the lines takes longer than collecting them, so it is left out where it can be.
   std::string groups = has_groups() ? "2" : "";
@@ -211,7 +211,7 @@ void TableSource::read(std::span<const Bound> bounds, std::span<const size_t> pl
   if (only_changed) return static_cast<void>(collect(bounds, places, Load::changed_baskets, visit));
   if (!state_.packs_lines && collect(bounds, places, Load::if_tables_are_small, visit)) return;
   std::vector<uint64_t> counts(places.back() + 1, 0);
-  Statement statement(search_path_);
+  Statement statement = new_statement();
   const auto [lines, place] = select(bounds, places, statement);
   statement.run(
       std::format("SELECT {}, count(*) FROM {} GROUP BY 1", place, lines), [&](TupleTableSlot* row) {
@@ -235,7 +235,7 @@ int64_t TableSource::count(const Statement& statement, const std::string& from) 
 }
 
 int64_t TableSource::count_skipped(const std::optional<Range>& window) const {
-  Statement statement(search_path_);
+  Statement statement = new_statement();
   const int64_t undated = count(statement, std::format("{} WHERE kept AND order_by IS NULL", view_));
   if (!window) return undated;
   return undated + count(statement, std::format("{} AND num_nulls({}, item, utility) > 0",
@@ -243,7 +243,7 @@ int64_t TableSource::count_skipped(const std::optional<Range>& window) const {
 }
 
 int64_t TableSource::count_from(const std::string& low) const {
-  Statement statement(search_path_);
+  Statement statement = new_statement();
   return count(statement, lines_within({low, {}}, statement));
 }
 

@@ -15,12 +15,14 @@ class TableSource final : public Source {
   // Returns the keys that read() will keep to, when it is asked for only those.
   std::optional<Names> find_changes();
   bool has_groups() const { return lines_.group_key != nullptr; }
+  // Why the lines that it has read may change while the rows do not, or nullptr.
+  const char* hidden_input() const { return inputs_.found; }
 
   // Of lines with a NULL order_by, and lines in the window with a NULL basket, item or utility.
   int64_t count_skipped(const std::optional<Range>& window) const;
   int64_t count_from(const std::string& low) const;
   // For other queries on the lines. The second gives what follows FROM, up to the end of a WHERE.
-  Statement new_statement() const { return Statement(search_path_); }
+  Statement new_statement() const { return Statement(search_path_, &inputs_); }
   std::string lines_within(const Range& range, Statement& statement) const;
   const std::string& basket_key() const { return key_; }
 
@@ -58,6 +60,7 @@ class TableSource final : public Source {
   const Stream& stream_;
   SourceState state_;
   TimestampTz clock_;
+  mutable HiddenInputs inputs_;
   Lines lines_;
   Oid order_type_;
   const char* view_;
