@@ -157,7 +157,7 @@ template <class Cell>
 struct RandomDenseRows {
   explicit RandomDenseRows(Random& random)
       : width(chance(random, 10) ? max_dense_columns : between(random, 1, max_dense_columns)),
-        stride(padded(width)),
+        stride(padded_to_lanes(width)),
         rows(between(random, 1, 300)),
         cells(rows.size() * stride) {
     for (uint32_t number = 0; number < rows.size(); ++number) {
@@ -172,7 +172,6 @@ struct RandomDenseRows {
     }
   }
 
-  static size_t padded(size_t count) { return (count + dense_lanes - 1) / dense_lanes * dense_lanes; }
   DenseRows<Cell> all() const { return {rows, cells.data(), stride}; }
   Utility cell(const DenseRow& row, size_t column) const { return cells[row.number * stride + column]; }
 
@@ -305,7 +304,7 @@ TEST(Kernels, DenseRowsAreArrangedAsByAPlainLoop) {
       (column == 0 || chance(random, 90) ? layout.columns : layout.folded).push_back(column);
     std::ranges::shuffle(layout.columns, random);
     const uint32_t room = random_room(random);
-    const size_t stride = table.padded(layout.columns.size());
+    const size_t stride = padded_to_lanes(layout.columns.size());
     std::vector<DenseRow> rows = table.rows;
     std::vector<Cell> cells(rows.size() * stride);
     std::vector<Utility> bounds(layout.columns.size());

@@ -73,6 +73,24 @@ TEST(TopK, SmallSlidesOfSparseBasketsMatchThePublishedSearch) {
   }
 }
 
+TEST(TopK, SlidesOfDenseBasketsWithRareItemsMatchThePublishedSearch) {
+  for (int seed = 0; seed < cases(20); ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const Shop shop{between(random, 8, 40), 50, chance(random, 50) ? 1 : -5, 20};
+    const auto next_batch = [&](int first) {
+      const int baskets = between(random, 30, 60);
+      Lines lines = random_lines(random, shop, baskets, first);
+      // Now and then one is dear enough to place, which takes lists and so sorted baskets.
+      for (int basket = first; basket < first + baskets; ++basket)
+        lines.push_back({basket, -between(random, 1, 200), between(random, 0, 300) == 0 ? 5000 : 1});
+      return lines;
+    };
+    check_slides(random, sized(1, between(random, 2, 3)), between(random, 2, 6), next_batch,
+                 by_published_search);
+  }
+}
+
 TEST(TopK, APairRisesWhenItsReturnLeavesTheWindow) {
   const Lines returns{{0, 1, -45}, {0, 2, -45}};
   Lines sales{{1, 1, 25}, {1, 2, 25}, {2, 1, 25}, {2, 2, 25}, {3, 3, 30}, {3, 4, 30}};

@@ -84,6 +84,7 @@ void search_in_turns(Engine& engine, Window& window, const Task& task) {
 
   int64_t steps = first_turn(task);
   if (take_turn(steps, by_item)) return;
+  window.sort_baskets();
   int64_t odds = patience.usual_odds;
   {
     const BasketLists lists(rest, most_support_by_basket);

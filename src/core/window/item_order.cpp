@@ -84,6 +84,16 @@ Vector<Utility> estimate_twu(BatchSpan batches, size_t item_count) {
   return twu;
 }
 
+bool is_dense(std::span<const Utility> twu, std::span<const uint32_t> order) {
+  // With less, some item past the leading ones is likely to need a list.
+  constexpr double least_share = 0.75;
+  const auto sum_of = [&](std::span<const uint32_t> items) {
+    return std::ranges::fold_left(
+        items, 0.0, [&](double sum, uint32_t item) { return sum + static_cast<double>(twu[item]); });
+  };
+  return sum_of(order.first(std::min<size_t>(order.size(), signature_ranks))) >= least_share * sum_of(order);
+}
+
 void DriftWatch::reset(std::span<const Utility> supports) {
   first_shares_ = leading_shares(supports, heaviest_first(supports));
 }

@@ -13,6 +13,9 @@ Vector<uint32_t> heaviest_first(std::span<const Utility> weights);
 // window is sampled. Items go by the batches' new_ranks, where they have those.
 Vector<Utility> estimate_twu(BatchSpan batches, size_t item_count);
 
+// Whether the items that a signature covers make up most of the baskets. `order` lists the heaviest first.
+bool is_dense(std::span<const Utility> twu, std::span<const uint32_t> order);
+
 // Tells when the leading ranks no longer go to the items that sell most.
 class DriftWatch {
  public:

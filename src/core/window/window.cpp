@@ -141,6 +141,7 @@ void Window::subtract(BatchSpan batches) {
 void Window::add(BatchSpan batches, std::span<const Rank> new_ranks) {
   sums_.resize(names().size(), {});
   lists_.grow(sums_.size());
+  for (const auto& batch : batches) batch->is_sorted = is_sorted_;
   const Vector<BatchPart> parts = parts_of(batches);
   Vector<Utility> reaches(parts.size());
   add_parts(parts.size(), line_count_of(batches), [&](std::span<ItemSums> sums, size_t index) {
@@ -183,20 +184,38 @@ void Window::reorder() {
   dictionary_ = Dictionary(options_.item_kind);
   dictionary_.reserve(old_names.size());
   Vector<Rank> new_ranks(old_names.size());
-  for (const uint32_t item : heaviest_first(estimate_twu(batches_, old_names.size()))) {
+  const Vector<Utility> twu = estimate_twu(batches_, old_names.size());
+  const Vector<uint32_t> order = heaviest_first(twu);
+  is_sorted_ = is_sorted_ || options_.reordering != Reordering::when_drifted || !is_dense(twu, order);
+  for (const uint32_t item : order) {
     checkpoint();
     if (sums_.empty() || sums_[item].support > 0) new_ranks[item] = dictionary_.intern(old_names[item]);
   }
-  for (const auto& batch : batches_) {
+  for (const auto& batch : batches_)
     for (Rank& rank : batch->new_ranks) rank = new_ranks[rank];
+  lines_since_review_ = 0;
+  add_afresh(new_ranks);
+  if (batches_.size() > 1) drift_.reset(supports());
+}
+
+void Window::add_afresh(std::span<const Rank> new_ranks) {
+  for (const auto& batch : batches_) {
     batch->leading_twu.clear();
     batch->occurrences.clear();
   }
   sums_.clear();
   lists_ = ItemLists(options_.max_size);
-  basket_count_ = line_count_ = lines_since_review_ = 0;
+  basket_count_ = line_count_ = 0;
   add(batches_, new_ranks);
-  if (batches_.size() > 1) drift_.reset(supports());
+}
+
+void Window::sort_baskets() {
+  if (!std::exchange(is_sorted_, true)) add_afresh(ranks_below(sums_.size()));
+}
+
+void Window::open_lists(std::span<const Rank> ranks) {
+  sort_baskets();
+  lists_.open(ranks, batches_);
 }
 
 Vector<ItemSums> Window::sums_of_lists() const {

@@ -58,10 +58,15 @@ class Window {
   explicit Window(Options options);
 
   // Makes the window hold the value's baskets, decoding only the segments that it lacks. After an exception,
-  // here or in the next two, the window is of no further use.
+  // here or in the next three, the window is of no further use.
   Change slide_to(const Value& value);
-  void open_lists(std::span<const Rank> ranks) { lists_.open(ranks, batches_); }
+  void open_lists(std::span<const Rank> ranks);
   void sign_baskets() { sign(batches_); }
+  // Dense data is often searched in one table of its leading items, for which sorting the lines would take
+  // longer than all the rest. So its baskets stay unsorted until a list is opened, or this is called. Until
+  // then an item's reach is its TWU, its losses are only its own, and it has no staple_reach.
+  void sort_baskets();
+  bool is_sorted() const { return is_sorted_; }
 
   const Options& options() const { return options_; }
   const WindowBatches& batches() const { return batches_; }
@@ -89,6 +94,7 @@ class Window {
   Vector<Utility> supports() const;
   bool wants_new_order();
   void reorder();
+  void add_afresh(std::span<const Rank> new_ranks);
   Vector<ItemSums> sums_of_lists() const;
   void shift_lists(std::span<const ItemSums> before, std::span<const ItemSums> between, Change& change);
 
@@ -102,6 +108,7 @@ class Window {
   Count basket_count_ = 0;
   size_t line_count_ = 0;
   size_t lines_since_review_ = 0;
+  bool is_sorted_ = false;
 };
 
 }  // namespace itemsets

@@ -44,6 +44,37 @@ void add_losses(int sign, const Rank* ranks, std::span<const Utility> utilities,
   }
 }
 
+// Any line may come before any other, so each is bounded by its whole basket.
+template <int sign>
+void add_unsorted(const BatchPart& part, ItemSums* __restrict sums) {
+  const Rank* ranks = part.batch->ranks.data();
+  const Utility* utilities = part.batch->utilities.data();
+  for (size_t basket = 0; basket + 1 < part.starts.size(); ++basket) {
+    checkpoint(basket);
+    const size_t first = part.starts[basket];
+    const size_t end = part.starts[basket + 1];
+    Utility total = 0;
+    Utility signs = 0;
+    for (size_t line = first; line < end; ++line) {
+      total += utilities[line];
+      signs |= utilities[line];
+    }
+    Utility losses = 0;
+    for (size_t line = first; signs < 0 && line < end; ++line) {
+      const Utility loss = -std::min<Utility>(utilities[line], 0);
+      sums[ranks[line]].losses += sign * loss;
+      losses += loss;
+    }
+#pragma GCC unroll 2
+    for (size_t line = first; line < end; ++line) {
+      ItemSums& own = sums[ranks[line]];
+      own.utility += sign * utilities[line];
+      own.reach += sign * (total + losses);
+      own.support += sign;
+    }
+  }
+}
+
 using LeadingSums = std::array<Utility, signature_ranks>;
 
 LeadingSums sign_part(const BatchPart& part) {
@@ -54,6 +85,10 @@ LeadingSums sign_part(const BatchPart& part) {
   for (size_t basket = 0; basket + 1 < part.starts.size(); ++basket) {
     checkpoint(basket);
     const size_t first = part.starts[basket];
+    if (!part.batch->is_sorted) {
+      signatures[basket] = signature_of({ranks + first, ranks + part.starts[basket + 1]});
+      continue;
+    }
     size_t end = first;
     Signature signature = 0;
     Utility gains = 0;
@@ -102,12 +137,16 @@ void BatchPart::rerank(std::span<const Rank> new_ranks) const {
 #pragma GCC unroll 4
     for (size_t line = block.front(), end = block.back(); line < end; ++line)
       ranks[line] = new_ranks[ranks[line]];
-    sort_lines(block, batch->ranks.data(), batch->utilities.data());
+    if (batch->is_sorted) sort_lines(block, batch->ranks.data(), batch->utilities.data());
   });
 }
 
 template <int sign>
 Utility BatchPart::add_to(std::span<ItemSums> sums, uint32_t max_size) const {
+  if (!batch->is_sorted) {
+    add_unsorted<sign>(*this, sums.data());
+    return 0;
+  }
   Continuations continuations;
   Utility reach_bits = 0;
   for_each_block(starts, [&](BasketStarts block) {

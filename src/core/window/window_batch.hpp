@@ -32,17 +32,22 @@ struct WindowBatch : LineStore {
 
   Count basket_count() const { return keys.size(); }
   uint32_t end_of_basket(Occurrence occurrence) const;
+  // How many of a signed basket's first lines it takes to see all that it has of the first ranks.
+  uint32_t lines_up_to(size_t basket, Signature first_ranks) const {
+    return is_sorted ? std::popcount(signatures[basket] & first_ranks) : starts[basket + 1] - starts[basket];
+  }
   void release_lines();
 
   uint64_t fingerprint;
   bool departed = false;
-  Rank rank_count = 0;  // how many the window had when the batch came
+  bool is_sorted = true;  // as its window is
+  Rank rank_count = 0;    // how many the window had when the batch came
   Names keys;
   Names item_names;
   Vector<Rank> new_ranks;  // what the lines' present numbers are to become
   Vector<uint32_t> starts;
-  // Once the batch is signed: those of its baskets, and the TWU of the first ranks, counting only their
-  // lines.
+  // Once the batch is signed: those of its baskets and, if it is sorted, the TWU of the first ranks, counting
+  // only their lines.
   Vector<Signature> signatures;
   Vector<Utility> leading_twu;
   Vector<Vector<Occurrence>> occurrences;
@@ -62,7 +67,7 @@ struct BatchPart {
 
   size_t first_basket() const { return starts.data() - batch->starts.data(); }
 
-  // Gives the lines new ranks, and puts them in that order.
+  // Gives the lines new ranks, and in a sorted batch puts them in that order.
   void rerank(std::span<const Rank> new_ranks) const;
   // `sign` is 1, or -1 to take the baskets out again. Returns a bound on the reach of any line.
   template <int sign>

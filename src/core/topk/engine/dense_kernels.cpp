@@ -172,8 +172,9 @@ void merge(DenseRows<Cell> node, const uint32_t* numbers, DensePlace<Cell> to) {
     const size_t is_new = number == used ? 1 : 0;
     used += is_new;
     const DenseRow& known = *std::array<const DenseRow*, 2>{to.rows + number, &empty}[is_new];
-    to.rows[number] = {row.columns, known.prefix + row.prefix, known.signature & row.signature,
-                       known.weight + row.weight, number};
+    DenseRow merged{row.columns, row.prefix, row.signature, row.weight, number};
+    merged.merge(known.prefix, known.signature, known.weight);
+    to.rows[number] = merged;
     Cell* cells = to.cells + number * to.stride;
     const Cell* held = std::array<const Cell*, 2>{cells, zeros.data()}[is_new];
     const Cell* from = node.cells_of(row);
@@ -198,7 +199,7 @@ HWY_INLINE hn::Vec<Tag> running_sums(Tag tag, hn::Vec<Tag> sums) {
 template <class Cell>
 struct Sources {
   explicit Sources(std::span<const uint32_t> from) {
-    for (size_t place = 0; place < (from.size() + dense_lanes - 1) / dense_lanes * dense_lanes; ++place) {
+    for (size_t place = 0; place < padded_to_lanes(from.size()); ++place) {
       columns[place] = place < from.size() ? static_cast<Cell>(from[place]) : 0;
       const auto parts = parts_of_word<Cell>(uint64_t{place < from.size()} << columns[place]);
       for (size_t part = 0; part < parts.size(); ++part) bits[part][place] = parts[part];

@@ -12,6 +12,10 @@ inline constexpr size_t max_dense_columns = 64;
 // Cells are padded to whole vectors of the widest kind.
 inline constexpr size_t dense_lanes = 8;
 
+constexpr size_t padded_to_lanes(size_t column_count) {
+  return (column_count + dense_lanes - 1) / dense_lanes * dense_lanes;
+}
+
 // A vector holds twice as many of these as of utilities. They serve a table whose turnover, prefixes
 // included, is below the limit: no sum over its rows is more than twice that.
 using NarrowCell = int32_t;

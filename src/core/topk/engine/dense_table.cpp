@@ -17,8 +17,6 @@ uint64_t bits_of(std::span<const uint32_t> columns) {
 
 uint64_t first_bits(size_t count) { return count == 0 ? 0 : ~uint64_t{0} >> (max_dense_columns - count); }
 
-size_t padded(size_t column_count) { return (column_count + dense_lanes - 1) / dense_lanes * dense_lanes; }
-
 void cut_down(Vector<DenseRow>& rows, const DenseCut& cut) {
   DenseRow* kept = rows.data();
   for (const DenseRow& row : rows) {
@@ -50,7 +48,7 @@ DenseCut DenseCut::to_first(size_t width) { return {first_bits(width), ~uint64_t
 
 template <class Cell>
 DensePlace<Cell> DenseTable<Cell>::make_place(size_t row_count, size_t width) {
-  stride_ = padded(width);
+  stride_ = padded_to_lanes(width);
   return {make_room(rows_, row_count), make_room(cells_, row_count * stride_), stride_};
 }
 
@@ -107,8 +105,11 @@ void DenseTable<Cell>::add_baskets(BatchSpan batches, size_t width, const uint32
       rows_[number].merge(0, signature, sign);
       const Rank* columns = batch->ranks.data() + batch->starts[basket];
       const Utility* utilities = batch->utilities.data() + batch->starts[basket];
-      for (uint64_t left = signature & mask; left != 0; left &= left - 1)
-        cells[*columns++] += static_cast<Cell>(sign * *utilities++);
+      for (uint32_t line = 0, count = batch->lines_up_to(basket, mask); line < count; ++line) {
+        const Rank is_kept = -static_cast<Rank>(columns[line] < width);
+        cells[columns[line] & is_kept] +=
+            static_cast<Cell>(sign * utilities[line]) & static_cast<int32_t>(is_kept);
+      }
     }
   }
 }
@@ -173,7 +174,7 @@ template class DenseTable<Utility>;
 
 LiveTable::LiveTable(Rank column_count) {
   dense_.ranks = ranks_below(column_count);
-  dense_.stride_ = padded(column_count);
+  dense_.stride_ = padded_to_lanes(column_count);
 }
 
 template <int sign>

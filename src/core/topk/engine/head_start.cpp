@@ -8,31 +8,30 @@
 namespace itemsets {
 namespace {
 
-using Sums = std::array<Utility, signature_ranks>;
+// The last is for all later ranks.
+using Sums = std::array<Utility, signature_ranks + 1>;
 
-// A basket's lines of the first 64 ranks.
+// A basket's lines of the first ranks, which `mask` has, and maybe others.
 struct Row {
-  const Rank* ranks;
+  std::span<const Rank> ranks;
   const Utility* utilities;
   Signature signature;
-  Utility reach;
+  Utility reach = 0;
 
-  Row(const WindowBatch& batch, size_t basket)
-      : ranks(&batch.ranks[batch.starts[basket]]),
+  Row(const WindowBatch& batch, size_t basket, Signature mask)
+      : ranks(&batch.ranks[batch.starts[basket]], batch.lines_up_to(basket, mask)),
         utilities(&batch.utilities[batch.starts[basket]]),
-        signature(batch.signatures[basket]),
-        reach(0) {}
+        signature(batch.signatures[basket]) {}
 
-  bool holds(Signature itemset) const { return (signature & itemset) == itemset; }
-
-  // Calls visit(rank, utility) for those of the first ranks, which `mask` has.
+  // Calls visit(place among the sums, utility).
   template <class Visit>
-  void for_each_line(Signature mask, const Visit& visit) const {
-    size_t line = 0;
-    for (Signature left = signature & mask; left != 0; left &= left - 1, ++line)
-      visit(ranks[line], utilities[line]);
+  void for_each_line(const Visit& visit) const {
+    for (size_t line = 0; line < ranks.size(); ++line)
+      visit(std::min(ranks[line], signature_ranks), utilities[line]);
   }
 };
+
+bool holds(Signature signature, Signature itemset) { return (signature & itemset) == itemset; }
 
 Vector<Row> sample_of(const Task& task) {
   // Enough to tell common items from the rest, and a small part of any window that is slow to search.
@@ -42,9 +41,9 @@ Vector<Row> sample_of(const Task& task) {
   size_t basket = 0;
   for (const auto& batch : task.window.batches()) {
     for (; basket < batch->basket_count(); basket += stride) {
-      Row& row = sample.emplace_back(*batch, basket);
+      Row& row = sample.emplace_back(*batch, basket, ~Signature{0});
       Reach reach;
-      row.for_each_line(~Signature{0}, [&](Rank /*rank*/, Utility utility) { reach.add(utility); });
+      row.for_each_line([&](Rank /*rank*/, Utility utility) { reach.add(utility); });
       row.reach = reach.of(task.max_size);
     }
     basket -= batch->basket_count();
@@ -67,10 +66,12 @@ Earnings earnings_of(Signature itemset, const Window& window) {
     Earnings own;
     for (size_t at = 0; at + 1 < part.starts.size(); ++at) {
       checkpoint(at);
-      const Row row(*part.batch, part.first_basket() + at);
-      if (!row.holds(itemset)) continue;
+      const size_t basket = part.first_basket() + at;
+      if (!holds(part.batch->signatures[basket], itemset)) continue;
       ++own.support;
-      row.for_each_line(mask, [&](Rank rank, Utility utility) { own.utilities[rank] += utility; });
+      Row(*part.batch, basket, mask).for_each_line([&](Rank rank, Utility utility) {
+        own.utilities[rank] += utility;
+      });
     }
     shares[index] = own;
   };
@@ -100,7 +101,7 @@ Signature guess_best_itemset(Vector<Row> sample, Rank column_count, const Task& 
   Sums reach{};
   Sums utility{};
   const auto count = [&](const Row& row, Utility sign) {
-    row.for_each_line(~Signature{0}, [&](Rank rank, Utility own) {
+    row.for_each_line([&](Rank rank, Utility own) {
       reach[rank] += sign * row.reach;
       utility[rank] += sign * own;
     });
@@ -119,8 +120,8 @@ Signature guess_best_itemset(Vector<Row> sample, Rank column_count, const Task& 
     if (next == column_count) break;
     itemset |= Signature{1} << next;
     std::erase_if(sample, [&](const Row& row) {
-      if (!row.holds(itemset)) count(row, -1);
-      return !row.holds(itemset);
+      if (!holds(row.signature, itemset)) count(row, -1);
+      return !holds(row.signature, itemset);
     });
     double threshold = 0;
     for (Rank rank = 0; rank < column_count; ++rank)

@@ -96,7 +96,8 @@ void Search::run(const Task& task, Rank leading_ranks, std::span<Search> team) {
     const bool is_huge = sums.losses > turnover_limit / signature_ranks;
     if (is_huge) node.gains = turnover_limit;
     turnover += sums.utility + 2 * static_cast<__int128>(sums.losses);
-    tallies_[rank] = {sums.support, sums.utility, 0, is_huge ? 0 : sums.utility + sums.losses};
+    tallies_[rank] = {sums.support, sums.utility, window.is_sorted() ? 0 : sums.reach,
+                      is_huge ? 0 : sums.utility + sums.losses};
     for (const auto& batch : window.batches()) tallies_[rank].bound += batch->leading_twu[rank];
   }
   for (const auto& batch : window.batches())
