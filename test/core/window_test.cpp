@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/top_k_support.hpp"
+#include "core/topk/closure.hpp"
 #include "core/topk/engine/item_tree.hpp"
 
 namespace itemsets::testing {
@@ -74,6 +75,56 @@ TEST(Window, ListsOpenedAtAnyTimeHoldEveryLineOfTheirItems) {
       ASSERT_NO_FATAL_FAILURE(check_lists(window)) << "step " << step;
     }
   }
+}
+
+TEST(Window, DenseBasketsAreSortedOnlyForAList) {
+  Random random(1);
+  Window window = window_for(no_size_limit, Reordering::when_drifted);
+  std::vector<Lines> parts;
+  for (int step = 0; step < 6; ++step) {
+    if (parts.size() == 3) parts.erase(parts.begin());
+    parts.push_back(random_lines(random, {70, 50, -5, 20}, 40, 1000 * step));
+    slide(window, parts);
+  }
+  ASSERT_FALSE(window.is_sorted());
+  const Vector<ItemSums> unsorted = window.sums();
+
+  window.open_lists(ranks_below(unsorted.size()));
+  ASSERT_TRUE(window.is_sorted());
+  ASSERT_NO_FATAL_FAILURE(check_lists(window));
+  for (const auto& [before, after] : std::views::zip(unsorted, window.sums())) {
+    EXPECT_EQ(std::tie(before.utility, before.support), std::tie(after.utility, after.support));
+    EXPECT_GE(before.reach, after.reach);
+    EXPECT_LE(before.losses, after.losses);
+  }
+}
+
+// Enough checks of one rarest item that they go by bitmaps, of more than one word.
+TEST(ClosureCheck, MatchesTheDefinition) {
+  Random random(1);
+  Window window = window_for(no_size_limit, Reordering::never);
+  slide(window, {random_lines(random, {30, 70, 1, 9}, 200)});
+  window.open_lists(ranks_below(window.sums().size()));
+  const WindowBatch& batch = *window.batches()[0];
+  ClosureCheck check;
+  std::array<int, 2> outcomes{};
+  for (int round = 0; round < 1000; ++round) {
+    const Rank rarest = 20 + round / 100;
+    Vector<Rank> itemset = ranks_below(rarest);
+    std::erase_if(itemset, [&](Rank /*rank*/) { return chance(random, 60); });
+    itemset.push_back(rarest);
+    Vector<Count> supports(window.sums().size(), 0);
+    for (const auto [first, end] : batch.starts | std::views::pairwise) {
+      const std::span basket(&batch.ranks[first], &batch.ranks[end]);
+      if (!std::ranges::includes(basket, itemset)) continue;
+      for (const Rank rank : basket) ++supports[rank];
+    }
+    if (supports[rarest] == 0) continue;
+    const bool is_closed = std::ranges::count(supports, supports[rarest]) == std::ssize(itemset);
+    ASSERT_EQ(check.is_closed(window, itemset, supports[rarest]), is_closed) << "round " << round;
+    ++outcomes[is_closed ? 1 : 0];
+  }
+  EXPECT_GT(std::ranges::min(outcomes), 100);
 }
 
 TEST(Window, WeightsAreOrderedWithinAPercentAndACrowdOfThemExactly) {

@@ -123,7 +123,7 @@ class VertSearch {
   bool qualifies(const List& list) const {
     return is_frequent(list) && prefix_.size() >= task_.min_size && prefix_.size() <= task_.max_size &&
            task_.board.may_place({list.utility, static_cast<uint32_t>(prefix_.size())}) &&
-           (!task_.goal.closed || is_closed(task_.window, prefix_, 1));
+           (!task_.goal.closed || ClosureCheck().is_closed(task_.window, prefix_, 1));
   }
 
   void offer(const List& list) {

@@ -88,7 +88,8 @@ void offer_by_beam(const Task& task, const BasketLists& lists) {
     if (choice.gain < task.board.threshold() || priced++ / choices_per_itemset > task.goal.k) return;
     baskets.clear();
     for (Word left = choice.baskets; left != 0; left &= left - 1) baskets.push_back(std::countr_zero(left));
-    common_items.offer(baskets);
+    // Until k closed itemsets are known there is no threshold, and every return would split the items.
+    common_items.offer(baskets, task.goal.closed);
   }
 }
 

@@ -18,13 +18,15 @@ Utility gain_of(std::span<const Option> options) {
 
 }  // namespace
 
-void CommonItems::offer(std::span<const uint32_t> baskets) {
+void CommonItems::offer(std::span<const uint32_t> baskets, bool only_whole) {
   intersect(baskets);
-  if (gain_of(common_) < task_.board.threshold()) return;
+  const Utility threshold = task_.board.threshold();
+  const Utility gain = gain_of(common_);
+  if (gain < threshold) return;
   Options items(common_.size());
   for (uint32_t column = 0; column < items.size(); ++column)
     items[column] = {column, common_[column].utility};
-  charge_losses(std::move(items), baskets.size(), find_rivals(baskets), 0);
+  charge_losses(std::move(items), baskets.size(), find_rivals(baskets, only_whole ? gain : threshold), 0);
 }
 
 void CommonItems::intersect(std::span<const uint32_t> baskets) {
@@ -45,9 +47,8 @@ void CommonItems::intersect(std::span<const uint32_t> baskets) {
   }
 }
 
-Vector<CommonItems::Rival> CommonItems::find_rivals(std::span<const uint32_t> baskets) {
+Vector<CommonItems::Rival> CommonItems::find_rivals(std::span<const uint32_t> baskets, Utility threshold) {
   // An itemset that places cannot do without all of the rarest items, so their lists have every rival.
-  const Utility threshold = task_.board.threshold();
   Vector<uint32_t> numbers;
   Utility gain = gain_of(common_);
   for (auto item = common_.rbegin(); gain >= threshold; gain -= gain_of(*item++))

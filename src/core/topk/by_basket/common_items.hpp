@@ -11,8 +11,8 @@ class CommonItems {
       : task_(task), lists_(lists), most_support_(most_support), meter_(meter) {}
 
   // Offers the itemsets that these baskets hold, and no other basket that gains, if their support is in
-  // range.
-  void offer(std::span<const uint32_t> baskets);
+  // range. For closed itemsets, `only_whole` keeps to those that lack none of the gaining items.
+  void offer(std::span<const uint32_t> baskets, bool only_whole = false);
 
  private:
   // Another basket, which holds enough of the common items to hold an itemset that places.
@@ -25,7 +25,7 @@ class CommonItems {
   using Options = Vector<Option>;
 
   void intersect(std::span<const uint32_t> baskets);
-  Vector<Rival> find_rivals(std::span<const uint32_t> baskets);
+  Vector<Rival> find_rivals(std::span<const uint32_t> baskets, Utility threshold);
   void charge_losses(Options items, Count support, Vector<Rival> rivals, size_t depth);
   void offer_subsets(const Options& items, Count support, const Vector<Rival>& rivals);
   void avoid_rivals(Family family, Vector<Rival> rivals, size_t depth);

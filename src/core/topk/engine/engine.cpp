@@ -74,12 +74,12 @@ Rank count_leading_items(const Task& task) {
   return count;
 }
 
-void offer_single_items(const Task& task) {
-  const Vector<ItemSums>& items = task.window.sums();
-  for (Rank rank = 0; rank < items.size(); ++rank) {
-    const ItemSums& sums = items[rank];
+void offer_single_items(const Task& task, Rank first, Rank end) {
+  if (task.min_size > 1) return;
+  for (Rank rank = first; rank < end; ++rank) {
+    const ItemSums& sums = task.window.sums()[rank];
     if (task.board.may_place({sums.utility, 1}) && sums.support >= task.goal.min_support &&
-        (!task.goal.closed || is_closed(task.window, {&rank, 1}, sums.support)))
+        (!task.goal.closed || ClosureCheck().is_closed(task.window, {&rank, 1}, sums.support)))
       task.board.offer({{rank}, sums.utility, sums.support, {}});
   }
 }
@@ -164,11 +164,14 @@ void Engine::search(Window& window, const Task& task) {
     window.open_lists(task.required.last(1));
     return leader_.run(task, task.required, baskets_with_required_items(task), team_);
   }
-  if (task.min_size == 1) offer_single_items(task);
+  // Telling whether a common item is closed may read most of the window, so those wait for a threshold.
+  const Rank waiting = task.goal.closed && task.max_size > 1 ? count_leading_items(task) : 0;
+  offer_single_items(task, waiting, window.sums().size());
   if (task.max_size == 1) return;
   Task larger = task;
   larger.min_size = std::max(task.min_size, 2U);
   const Rank first = std::max(search_leading_items(window, larger), 1U);
+  offer_single_items(task, 0, waiting);
   open_lists(window, larger, first);
   search_item_by_item(larger, first);
 }

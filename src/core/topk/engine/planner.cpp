@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/runtime/threads.hpp"
-#include "core/topk/closure.hpp"
 
 namespace itemsets {
 
@@ -34,6 +33,7 @@ void Planner::start(const Task& task, std::span<const Rank> first_prefix, Rank f
   prefix.assign(first_prefix.begin(), first_prefix.end());
   first_unchecked_ = std::min(first_unchecked, signature_ranks);
   highest_bound_ = 0;
+  closure_.forget();
 }
 
 void Planner::offer(Count support, Utility prefix_utility, std::span<const Option> options) {
@@ -55,7 +55,7 @@ bool Planner::leads_to_closed_itemsets(const NodeTally& node) {
   // The check searches each basket of the rarest item.
   constexpr size_t steps_per_basket = 16;
   spend(node.support, 0, steps_per_basket * task_->window.sums()[std::ranges::max(prefix)].support);
-  return is_closed(task_->window, prefix, node.support, first_unchecked_);
+  return closure_.is_closed(task_->window, prefix, node.support, first_unchecked_);
 }
 
 bool Planner::plan(const NodeTally& node, std::span<const ColumnTally> columns, std::span<const Rank> ranks,

@@ -1,6 +1,7 @@
 // What the search does at one node, whichever way its rows are stored.
 #pragma once
 
+#include "core/topk/closure.hpp"
 #include "core/topk/engine/tally.hpp"
 #include "core/topk/task.hpp"
 
@@ -84,6 +85,7 @@ class Planner {
   Rank first_unchecked_ = 0;
   Utility highest_bound_ = 0;
   Allowance::Meter meter_;
+  ClosureCheck closure_;
   LargestSum effects_;
   Vector<uint32_t> live_;
   Vector<uint32_t> branches_;
