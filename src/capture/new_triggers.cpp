@@ -9,8 +9,6 @@ extern "C" {
 #include <catalog/indexing.h>
 #include <catalog/objectaccess.h>
 #include <catalog/pg_depend.h>
-#include <commands/trigger.h>
-#include <utils/inval.h>
 #include <utils/varlena.h>
 }
 
@@ -23,16 +21,6 @@ bool find_stream(Node* node, std::optional<Oid>* anchor) {
   if (node == nullptr) return false;
   *anchor = stream_noted_by(node);
   return anchor->has_value() || expression_tree_walker(node, as_walker(find_stream), anchor);
-}
-
-void fire_always(HeapTuple row) {
-  auto* trigger = reinterpret_cast<Form_pg_trigger>(GETSTRUCT(row));
-  if (trigger->tgenabled != TRIGGER_FIRES_ON_ORIGIN) return;
-  trigger->tgenabled = TRIGGER_FIRES_ALWAYS;
-  Relation catalog = table_open(TriggerRelationId, RowExclusiveLock);
-  CatalogTupleUpdate(catalog, &row->t_self, row);
-  table_close(catalog, RowExclusiveLock);
-  CacheInvalidateRelcacheByRelid(trigger->tgrelid);
 }
 
 // recordDependencyOn would lock the anchor, and so make a sale wait for alter_stream. The lock on the parent
@@ -59,7 +47,7 @@ void complete_trigger(Oid id) {
                SnapshotSelf);
   if (!anchor || !is_on_own_server(*anchor)) return;
   CommandCounterIncrement();
-  fire_always(row);
+  if (form_of<FormData_pg_trigger>(row)->tgenabled == TRIGGER_FIRES_ON_ORIGIN) make_fire_always(row);
   // A partition's copy goes with its parent's.
   if (!OidIsValid(form_of<FormData_pg_trigger>(row)->tgparentid)) tie_to_stream(id, *anchor);
   CommandCounterIncrement();

@@ -1,4 +1,4 @@
-// Reading the catalogs about a stream's triggers. Both libraries do.
+// A stream's triggers in the catalogs, for both libraries.
 #pragma once
 
 #include <optional>
@@ -6,22 +6,22 @@
 #include "stream/backend.hpp"
 
 extern "C" {
+#include <catalog/indexing.h>
 #include <catalog/pg_trigger.h>
-#include <utils/catcache.h>
+#include <commands/trigger.h>
+#include <utils/inval.h>
 }
 
 namespace itemsets::stream {
 
-// One of the extension's own, whose name is not overloaded.
-inline Oid own_function(const char* name) {
-  const Oid schema = extension_schema();
-  Oid found = InvalidOid;
-  CatCList* functions = SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
-  for (CatCTup* member : std::span(functions->members, functions->n_members))
-    if (const auto* function = form_of<FormData_pg_proc>(&member->tuple); function->pronamespace == schema)
-      found = function->oid;
-  ReleaseSysCacheList(functions);
-  return found;
+// As ENABLE ALWAYS does, which only the table's owner could run. It changes the row, which is a copy.
+inline void make_fire_always(HeapTuple row) {
+  auto* trigger = reinterpret_cast<Form_pg_trigger>(GETSTRUCT(row));
+  trigger->tgenabled = TRIGGER_FIRES_ALWAYS;
+  Relation catalog = table_open(TriggerRelationId, RowExclusiveLock);
+  CatalogTupleUpdate(catalog, &row->t_self, row);
+  table_close(catalog, RowExclusiveLock);
+  CacheInvalidateRelcacheByRelid(trigger->tgrelid);
 }
 
 // Calls visit(row, columns) for each of the table's rows in pg_trigger.

@@ -26,6 +26,7 @@ extern "C" {
 #include <rewrite/rewriteSupport.h>
 #include <utils/array.h>
 #include <utils/builtins.h>
+#include <utils/catcache.h>
 #include <utils/fmgroids.h>
 #include <utils/lsyscache.h>
 #include <utils/memutils.h>
@@ -99,6 +100,18 @@ inline const char* joined(const char* list, const char* element, const char* sep
 template <class Form>
 const Form* form_of(HeapTuple row) {
   return reinterpret_cast<const Form*>(GETSTRUCT(row));
+}
+
+// One of the extension's own, whose name is not overloaded.
+inline Oid own_function(const char* name) {
+  const Oid schema = extension_schema();
+  Oid found = InvalidOid;
+  CatCList* functions = SearchSysCacheList1(PROCNAMEARGSNSP, CStringGetDatum(name));
+  for (CatCTup* member : std::span(functions->members, functions->n_members))
+    if (const auto* function = form_of<FormData_pg_proc>(&member->tuple); function->pronamespace == schema)
+      found = function->oid;
+  ReleaseSysCacheList(functions);
+  return found;
 }
 
 inline ScanKeyData oid_key(AttrNumber column, Oid id) {

@@ -136,7 +136,7 @@ Candidate Picker::best_candidate(Admitted admitted) {
 Bundle Picker::spend(Candidate candidate) {
   Bundle bundle{.items = std::move(candidate.items)};
   BasketShares shares;
-  const SpentLines taken{&task_.baskets.utilities()[0], spent_.data(), counted_.data()};
+  const SpentLines taken{task_.baskets.utilities(), spent_.data(), counted_.data()};
   task_.baskets.for_each_holder(candidate.ranks, [&](std::span<const uint32_t> lines) {
     const Utility utility = taken.take(lines, bundle.own_utility);
     ++bundle.support;

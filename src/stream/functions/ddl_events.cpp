@@ -9,14 +9,12 @@
 #include "stream/store/table_store.hpp"
 
 extern "C" {
-#include <catalog/indexing.h>
 #include <catalog/pg_depend.h>
 #include <catalog/pg_inherits.h>
 #include <catalog/pg_rewrite.h>
 #include <commands/event_trigger.h>
 #include <commands/trigger.h>
 #include <executor/spi.h>
-#include <utils/inval.h>
 }
 
 namespace itemsets::stream {
@@ -60,13 +58,7 @@ void fire_always(Oid table) {
       rows = lappend(rows, heap_copytuple(row));
   });
   if (rows == NIL) return;
-  Relation catalog = table_open(TriggerRelationId, RowExclusiveLock);
-  for (HeapTuple row : each<HeapTupleData>(rows)) {
-    reinterpret_cast<Form_pg_trigger>(GETSTRUCT(row))->tgenabled = TRIGGER_FIRES_ALWAYS;
-    CatalogTupleUpdate(catalog, &row->t_self, row);
-  }
-  table_close(catalog, RowExclusiveLock);
-  CacheInvalidateRelcacheByRelid(table);
+  for (HeapTuple row : each<HeapTupleData>(rows)) make_fire_always(row);
   CommandCounterIncrement();
   for (const Oid partition : each_oid(find_inheritance_children(table, ShareRowExclusiveLock)))
     fire_always(partition);

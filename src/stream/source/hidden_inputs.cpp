@@ -59,9 +59,7 @@ bool add_clock_finders(Node* node, void* context) {
   expression_tree_walker(node, as_walker(add_clock_finders), context);
   Node** text = text_of_a_time(node);
   if (text == nullptr) return false;
-  const Oid any_type = ANYELEMENTOID;
-  const Oid finder = GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum("_find_clock"),
-                                     PointerGetDatum(buildoidvector(&any_type, 1)), extension_schema());
+  const Oid finder = own_function("_find_clock");
   // A node may be reached twice, and must stay equal to its copies.
   if (!IsA(*text, FuncExpr) || castNode(FuncExpr, *text)->funcid != finder)
     *text = as_node(makeFuncExpr(finder, exprType(*text), lappend(NIL, *text), exprCollation(*text),

@@ -1,9 +1,8 @@
 #include "core/passes/counters/ranked_lines.hpp"
 
-#include "core/bundles/spent_lines.hpp"
-
 #include "core/baskets/sort_lines.hpp"
 #include "core/bundles/chance.hpp"
+#include "core/bundles/spent_lines.hpp"
 #include "core/topk/task.hpp"
 
 namespace itemsets::passes {

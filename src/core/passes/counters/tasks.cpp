@@ -1,7 +1,6 @@
 #include "core/passes/counters/tasks.hpp"
 
 #include "core/baskets/lists.hpp"
-
 #include "core/window/reach.hpp"
 
 namespace itemsets::passes {
