@@ -138,10 +138,11 @@ expect_trust() { expect '0|' 'SELECT pending_baskets, last_error FROM itemsets.s
 case_an_immutable_function_that_reads_a_table() {
   run 'CREATE TABLE rates AS SELECT 2 AS rate' "$(sale 1 1)" \
     "CREATE FUNCTION rate() RETURNS int BEGIN ATOMIC SELECT rate FROM rates; END" \
+    "CREATE FUNCTION all_rates() RETURNS SETOF int STABLE LANGUAGE sql AS 'TABLE rates'" \
     "CREATE FUNCTION looked_up() RETURNS int LANGUAGE plpgsql
      AS 'DECLARE rate int; BEGIN EXECUTE ''TABLE rates'' INTO rate; RETURN rate; END'"
   local rate
-  for rate in '(TABLE rates)' 'rate()' 'looked_up()'; do
+  for rate in '(TABLE rates)' 'rate()' '(SELECT * FROM all_rates())' 'looked_up()'; do
     run "CREATE OR REPLACE FUNCTION worth(int) RETURNS int IMMUTABLE PARALLEL SAFE LANGUAGE plpgsql
          AS 'BEGIN RETURN \$1 * $rate; END'" 'UPDATE rates SET rate = 2' \
       "SELECT itemsets.create_stream('best', 'sales', 'receipt', 'sku', 'worth(pence)', 'day', k => 1, refresh => 'manual')"
@@ -156,8 +157,9 @@ case_an_immutable_function_that_reads_a_table() {
 }
 
 case_an_immutable_function_is_trusted_until_it_strays() {
+  run 'CREATE FUNCTION this_day() RETURNS date STABLE RETURN current_date'
   local stray
-  for stray in 'current_date IS NULL' 'now() IS NULL' 'random() > 1' "current_setting('work_mem') = ''"; do
+  for stray in 'this_day() IS NULL' 'current_date IS NULL' 'now() IS NULL' 'random() > 1' "current_setting('work_mem') = ''"; do
     run 'TRUNCATE sales' "$(sale 1 1)" \
       "CREATE OR REPLACE FUNCTION name_of(sku text) RETURNS text IMMUTABLE LANGUAGE plpgsql AS \$\$ BEGIN
          PERFORM pg_sleep(0), current_user, '2024-01-01'::text::date;
@@ -179,7 +181,7 @@ case_the_word_now_in_a_column() {
   run 'ALTER TABLE sales ADD noted text' 'CREATE TYPE note AS (at timestamptz)' \
     "CREATE FUNCTION time_of(text) RETURNS timestamptz IMMUTABLE RETURN \$1::timestamptz"
   local time times=('noted::timestamptz' 'time_of(noted)' '(ARRAY[noted]::timestamptz[])[1]'
-    "(jsonb_populate_record(NULL::note, jsonb_build_object('at', noted))).at"
+    "(json_populate_record(from_json => json_build_object('at', noted), base => NULL::note)).at"
     "(SELECT at FROM json_to_record(json_build_object('at', noted)) AS note (at timestamptz))")
   (($(sql -c 'SHOW server_version_num') < 170000)) || times+=("JSON_VALUE(to_jsonb(noted), '\$' RETURNING timestamptz)")
   for time in "${times[@]}"; do

@@ -5,6 +5,7 @@
 #include "stream/source/purity.hpp"
 
 extern "C" {
+#include <catalog/pg_language.h>
 #include <nodes/makefuncs.h>
 #include <optimizer/planner.h>
 #include <utils/plancache.h>
@@ -20,12 +21,15 @@ struct Watched {
 
 Watched* watched = nullptr;
 planner_hook_type next_planner = nullptr;
+needs_fmgr_hook_type next_needs_hook = nullptr;
 
 Node** json_argument(Node* call) {
   if (!IsA(call, FuncExpr) || castNode(FuncExpr, call)->funcid >= FirstNormalObjectId) return nullptr;
   const List* arguments = castNode(FuncExpr, call)->args;
   for (int at = 0; at < list_length(arguments); ++at) {
     auto** argument = reinterpret_cast<Node**>(&arguments->elements[at].ptr_value);
+    if (IsA(*argument, NamedArgExpr))
+      argument = reinterpret_cast<Node**>(&castNode(NamedArgExpr, *argument)->arg);
     if (exprType(*argument) == JSONOID || exprType(*argument) == JSONBOID) return argument;
   }
   return nullptr;
@@ -77,11 +81,23 @@ PlannedStmt* plan_watched(Query* query, const char* sql, int options, ParamListI
   return (next_planner != nullptr ? next_planner : standard_planner)(query, sql, options, parameters);
 }
 
+// The planner inlines no function that a hook asks for, and so plans its body apart. One that is IMMUTABLE
+// and gives one value is inlined only if its body is immutable too.
+bool keeps_apart(Oid id) {
+  if (next_needs_hook != nullptr && next_needs_hook(id)) return true;
+  return watched != nullptr && id >= FirstNormalObjectId &&
+         GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(id)) == SQLlanguageId &&
+         (get_func_retset(id) || func_volatile(id) != PROVOLATILE_IMMUTABLE);
+}
+
 }  // namespace
 
 void watch_hidden_inputs(Query* query, HiddenInputs* inputs, const std::function<void()>& run) {
   static bool is_hooked = false;
-  if (!std::exchange(is_hooked, true)) next_planner = std::exchange(planner_hook, plan_watched);
+  if (!std::exchange(is_hooked, true)) {
+    next_planner = std::exchange(planner_hook, plan_watched);
+    next_needs_hook = std::exchange(needs_fmgr_hook, keeps_apart);
+  }
   Watched own = {query, inputs};
   // A plan that the session has kept would not pass the planner again.
   if (inputs->may_be_in_functions) ResetPlanCache();
