@@ -38,6 +38,12 @@ case_chunks_are_created() {
   sell 10 20
 }
 
+case_a_function_of_the_owner_is_trusted() {
+  run "CREATE FUNCTION same(int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN \$1; END'" "$(sale 1 1)"
+  follow best "filter => 'same(pence) > 0', refresh => 'manual'"
+  logged 1 "$(sale 2 1)"
+}
+
 case_a_replica_creates_the_chunk() {
   follow best
   as postgres settles "$as_replica" "$(sale 1 1)"

@@ -15,7 +15,7 @@ namespace itemsets::stream {
 namespace {
 
 struct Watched {
-  const Query* query;
+  const char* sql;
   HiddenInputs* inputs;
 };
 
@@ -74,7 +74,8 @@ bool add_clock_finders(Node* node, void* context) {
 // Each statement and expression of a function's body is planned before it runs.
 PlannedStmt* plan_watched(Query* query, const char* sql, int options, ParamListInfo parameters) {
   if (watched != nullptr) {
-    if (query != watched->query && reads_beyond_arguments(as_node(query), nullptr))
+    if (watched->inputs->may_be_in_functions && watched->inputs->found == nullptr && sql != watched->sql &&
+        reads_beyond_arguments(as_node(query), nullptr))
       watched->inputs->found = "a function that is marked IMMUTABLE depends on more than its arguments";
     add_clock_finders(as_node(query), nullptr);
   }
@@ -92,13 +93,13 @@ bool keeps_apart(Oid id) {
 
 }  // namespace
 
-void watch_hidden_inputs(Query* query, HiddenInputs* inputs, const std::function<void()>& run) {
+void watch_hidden_inputs(const char* sql, HiddenInputs* inputs, const std::function<void()>& run) {
   static bool is_hooked = false;
   if (!std::exchange(is_hooked, true)) {
     next_planner = std::exchange(planner_hook, plan_watched);
     next_needs_hook = std::exchange(needs_fmgr_hook, keeps_apart);
   }
-  Watched own = {query, inputs};
+  Watched own = {sql, inputs};
   // A plan that the session has kept would not pass the planner again.
   if (inputs->may_be_in_functions) ResetPlanCache();
   Watched* outer = std::exchange(watched, &own);

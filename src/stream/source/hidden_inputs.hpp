@@ -14,6 +14,6 @@ struct HiddenInputs {
 };
 
 // Notes what the query reads while run() plans and executes it.
-void watch_hidden_inputs(Query* query, HiddenInputs* inputs, const std::function<void()>& run);
+void watch_hidden_inputs(const char* sql, HiddenInputs* inputs, const std::function<void()>& run);
 
 }  // namespace itemsets::stream

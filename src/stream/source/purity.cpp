@@ -2,6 +2,7 @@
 #include <string_view>
 
 #include "stream/source/purity.hpp"
+#include "stream/source/timescale.hpp"
 
 extern "C" {
 #include <catalog/pg_enum.h>
@@ -224,7 +225,10 @@ bool has_clock_word(Datum value, Oid type) {
 
 bool reads_beyond_arguments(Node* node, void* context) {
   if (node == nullptr) return false;
-  if (IsA(node, RangeTblEntry)) return castNode(RangeTblEntry, node)->rtekind == RTE_RELATION;
+  // TimescaleDB runs queries of its own on a chunk, as it plans one on the hypertable.
+  if (IsA(node, RangeTblEntry))
+    return castNode(RangeTblEntry, node)->rtekind == RTE_RELATION &&
+           !is_chunk(castNode(RangeTblEntry, node)->relid);
   if (IsA(node, Query))
     return query_tree_walker(castNode(Query, node), as_walker(reads_beyond_arguments), context,
                              QTW_EXAMINE_RTES_BEFORE);

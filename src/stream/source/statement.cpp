@@ -55,7 +55,7 @@ Result execute(const char* sql, std::span<const ParamExternData> values, const c
       result.row =
           MakeSingleTupleTableSlot(pg::execute(plan, sql, parameters, receiver), &TTSOpsMinimalTuple);
   };
-  inputs != nullptr ? watch_hidden_inputs(query, inputs, std::ref(run)) : run();
+  inputs != nullptr ? watch_hidden_inputs(sql, inputs, std::ref(run)) : run();
   AtEOXact_GUC(false, settings_level);
   MemoryContextSwitchTo(caller);
   return result;

@@ -77,16 +77,18 @@ List* hypertables() {
   return tables;
 }
 
-bool belongs_to_timescale(Oid table) {
+bool is_chunk(Oid table) {
   const List* roots = hypertables();
-  bool belongs = list_member_oid(roots, table);
+  bool has_root = false;
   if (roots != NIL)
     scan_catalog(InheritsRelationId, InheritsRelidSeqnoIndexId,
                  std::array{oid_key(Anum_pg_inherits_inhrelid, table)}, [&](HeapTuple row, TupleDesc) {
-                   belongs |= list_member_oid(roots, form_of<FormData_pg_inherits>(row)->inhparent);
+                   has_root |= list_member_oid(roots, form_of<FormData_pg_inherits>(row)->inhparent);
                  });
-  return belongs;
+  return has_root;
 }
+
+bool belongs_to_timescale(Oid table) { return list_member_oid(hypertables(), table) || is_chunk(table); }
 
 const char* timescale_refusal() {
   const char* version = "";

@@ -8,6 +8,7 @@ namespace itemsets::stream {
 // None if the database does not have TimescaleDB.
 List* hypertables();
 
+bool is_chunk(Oid table);
 // Whether the table is a hypertable or a chunk.
 bool belongs_to_timescale(Oid table);
 
