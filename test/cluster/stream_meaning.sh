@@ -157,12 +157,13 @@ case_an_immutable_function_that_reads_a_table() {
 }
 
 case_an_immutable_function_is_trusted_until_it_strays() {
-  run 'CREATE FUNCTION this_day() RETURNS date STABLE RETURN current_date'
+  run 'CREATE FUNCTION this_day() RETURNS date STABLE RETURN current_date' \
+    "CREATE FUNCTION latest(date) RETURNS date IMMUTABLE LANGUAGE sql AS \$\$SELECT greatest(\$1, 'today')\$\$"
   local stray
-  for stray in 'this_day() IS NULL' 'current_date IS NULL' 'now() IS NULL' 'random() > 1' "current_setting('work_mem') = ''"; do
+  for stray in "date 'today' - 7" 'latest(NULL)' 'this_day() IS NULL' 'current_date IS NULL' 'now() IS NULL' 'random() > 1' "current_setting('work_mem') = ''"; do
     run 'TRUNCATE sales' "$(sale 1 1)" \
       "CREATE OR REPLACE FUNCTION name_of(sku text) RETURNS text IMMUTABLE LANGUAGE plpgsql AS \$\$ BEGIN
-         PERFORM pg_sleep(0), current_user, '2024-01-01'::text::date;
+         PERFORM pg_sleep(0), current_user, '2024-01-01'::text::date, date '2024-01-01' AS today, pg_typeof(sku);
          IF sku = 'offer' THEN RETURN $stray; END IF;
          RETURN concat(sku, '');
        END \$\$"
@@ -170,17 +171,59 @@ case_an_immutable_function_is_trusted_until_it_strays() {
     refresh best
     expect_trust
     run "INSERT INTO sales (receipt, sku, pence, day) VALUES (2, 'offer', 1, 1)" "SELECT itemsets.refresh('best')"
-    expect_no_trust 'depends on more than its arguments'
+    expect_no_trust 'every read re-reads'
     run 'DELETE FROM sales WHERE receipt = 2' "SELECT itemsets.refresh('best')"
     expect_trust
     run "SELECT itemsets.drop_stream('best')"
   done
 }
 
+case_a_default_argument_that_reads_the_clock() {
+  run "$(sale 1 1)" "CREATE FUNCTION stamp(sku text, at timestamptz = now(), zone text = 'UTC') RETURNS text IMMUTABLE
+                     LANGUAGE plpgsql AS 'BEGIN RETURN at; END'"
+  follow_items best "stamp(sku, zone => 'UTC')"
+  refresh best
+  expect t 'SELECT item::timestamptz = now() FROM best_top_k_items'
+  expect_no_trust 'the default of'
+  run "SELECT itemsets.alter_stream('best', item => 'stamp(sku, to_timestamp(day))')" "SELECT itemsets.refresh('best')"
+  expect_trust
+}
+
+case_an_aggregate_that_reads_a_table() {
+  run 'CREATE TABLE rates AS SELECT 2 AS rate' "$(sale 1 1)" \
+    "CREATE FUNCTION step(int, int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN \$1 + \$2 * (TABLE rates); END'" \
+    'CREATE AGGREGATE worth(int) (sfunc = step, stype = int, initcond = 0)' \
+    'CREATE VIEW summed AS SELECT receipt, sku, day, worth(pence) FROM sales GROUP BY 1, 2, 3' \
+    "SELECT itemsets.create_stream('best', 'summed', 'receipt', 'sku', 'worth', 'day', k => 1,
+                                   basket_columns => '{sales.receipt}', refresh => 'manual')" \
+    'SELECT worth(pence) FROM sales, generate_series(1, 10)' "SELECT itemsets.refresh('best')" 'UPDATE rates SET rate = 3'
+  expect_best 'bun + tea|1050'
+}
+
+case_the_word_now_in_other_text_is_harmless() {
+  run "$(sale 1 1)" 'CREATE TYPE offer AS (at date, button text)' 'CREATE TYPE button AS (button text)' \
+    'ALTER TABLE sales ADD offer jsonb' "UPDATE sales SET offer = '{\"at\": \"2024-01-01\", \"button\": \"Buy now\"}'"
+  follow_items best "(jsonb_populate_record(NULL::offer, offer)).button ||
+                     (jsonb_populate_record(NULL::button, jsonb_build_object('button', initcap('n' || 'ow')))).button"
+  refresh best
+  expect_trust
+}
+
+case_an_index_on_a_function_of_text_is_still_used() {
+  run 'ALTER TABLE sales ADD noted text' \
+    "CREATE FUNCTION day_of(text) RETURNS date IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN \$1; END'" \
+    "INSERT INTO sales (receipt, sku, noted) SELECT n, 'tea', date '2000-01-01' + n FROM generate_series(1, 5000) n" \
+    'CREATE INDEX by_day ON sales (day_of(noted))' 'ANALYZE sales' \
+    "SELECT itemsets.create_stream('best', 'sales', 'receipt', 'sku', '1', 'day_of(noted)', window_size => 2,
+                                   keep_history => 1, refresh => 'manual')"
+  expect $'tea|2\nt' "SELECT label, utility FROM best_top_k; SELECT pg_stat_get_xact_numscans('by_day'::regclass) > 0"
+}
+
 case_the_word_now_in_a_column() {
   run 'ALTER TABLE sales ADD noted text' 'CREATE TYPE note AS (at timestamptz)' \
-    "CREATE FUNCTION time_of(text) RETURNS timestamptz IMMUTABLE RETURN \$1::timestamptz"
-  local time times=('noted::timestamptz' 'time_of(noted)' '(ARRAY[noted]::timestamptz[])[1]'
+    "CREATE FUNCTION time_of(text) RETURNS timestamptz IMMUTABLE RETURN \$1::timestamptz" \
+    "CREATE FUNCTION returned(text) RETURNS timestamptz IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN \$1; END'"
+  local time times=('noted::timestamptz' 'time_of(noted)' 'returned(noted)' '(ARRAY[noted]::timestamptz[])[1]'
     "(json_populate_record(from_json => json_build_object('at', noted), base => NULL::note)).at"
     "(SELECT at FROM json_to_record(json_build_object('at', noted)) AS note (at timestamptz))")
   (($(sql -c 'SHOW server_version_num') < 170000)) || times+=("JSON_VALUE(to_jsonb(noted), '\$' RETURNING timestamptz)")

@@ -5,9 +5,12 @@
 #include "stream/source/purity.hpp"
 
 extern "C" {
+#include <catalog/pg_depend.h>
 #include <catalog/pg_language.h>
 #include <nodes/makefuncs.h>
+#include <optimizer/optimizer.h>
 #include <optimizer/planner.h>
+#include <parser/parse_coerce.h>
 #include <utils/plancache.h>
 }
 
@@ -19,76 +22,134 @@ struct Watched {
   HiddenInputs* inputs;
 };
 
+constexpr const char* clock_in_text = "text that is read as a date or a time has a word such as \"now\"";
+
 Watched* watched = nullptr;
 planner_hook_type next_planner = nullptr;
 needs_fmgr_hook_type next_needs_hook = nullptr;
 
-Node** json_argument(Node* call) {
-  if (!IsA(call, FuncExpr) || castNode(FuncExpr, call)->funcid >= FirstNormalObjectId) return nullptr;
-  const List* arguments = castNode(FuncExpr, call)->args;
-  for (int at = 0; at < list_length(arguments); ++at) {
-    auto** argument = reinterpret_cast<Node**>(&arguments->elements[at].ptr_value);
-    if (IsA(*argument, NamedArgExpr))
-      argument = reinterpret_cast<Node**>(&castNode(NamedArgExpr, *argument)->arg);
-    if (exprType(*argument) == JSONOID || exprType(*argument) == JSONBOID) return argument;
+using Operand = Node**;
+
+// Calls visit(operand) for each argument that is written out.
+template <class Visit>
+void for_each_argument(const FuncExpr* call, const Visit& visit) {
+  for (int at = 0; at < list_length(call->args); ++at) {
+    auto* argument = reinterpret_cast<Operand>(&call->args->elements[at].ptr_value);
+    visit(IsA(*argument, NamedArgExpr) ? reinterpret_cast<Operand>(&castNode(NamedArgExpr, *argument)->arg)
+                                       : argument);
   }
-  return nullptr;
 }
 
-// The operand whose text this node may read as a date or a time, or nullptr.
-Node** text_of_a_time(Node* node) {
-  const auto any_holds_a_time = [](const List* types) {
-    return std::ranges::any_of(each_oid(types), holds_a_time);
-  };
-  if (IsA(node, CoerceViaIO) && holds_a_time(exprType(node)))
-    return reinterpret_cast<Node**>(&castNode(CoerceViaIO, node)->arg);
-  if (IsA(node, FuncExpr) && exprType(node) != RECORDOID && holds_a_time(exprType(node)))
-    return json_argument(node);
-  if (IsA(node, RangeTblFunction) && any_holds_a_time(castNode(RangeTblFunction, node)->funccoltypes))
-    return json_argument(castNode(RangeTblFunction, node)->funcexpr);
-  if (IsA(node, TableFunc) && exprType(castNode(TableFunc, node)->docexpr) == XMLOID &&
-      any_holds_a_time(castNode(TableFunc, node)->coltypes))
-    return &castNode(TableFunc, node)->docexpr;
-#if PG_VERSION_NUM >= 170000
-  if (IsA(node, JsonExpr) && holds_a_time(exprType(node))) return &castNode(JsonExpr, node)->formatted_expr;
-#endif
-  return nullptr;
-}
-
-// Passes each such operand through itemsets._find_clock.
-bool add_clock_finders(Node* node, void* context) {
-  if (node == nullptr) return false;
-  if (IsA(node, Query))
-    return query_tree_walker(castNode(Query, node), as_walker(add_clock_finders), context, 0);
-  expression_tree_walker(node, as_walker(add_clock_finders), context);
-  Node** text = text_of_a_time(node);
-  if (text == nullptr) return false;
+void pass_through_finder(Operand text) {
   const Oid finder = own_function("_find_clock");
   // A node may be reached twice, and must stay equal to its copies.
   if (!IsA(*text, FuncExpr) || castNode(FuncExpr, *text)->funcid != finder)
     *text = as_node(makeFuncExpr(finder, exprType(*text), lappend(NIL, *text), exprCollation(*text),
                                  InvalidOid, COERCE_EXPLICIT_CALL));
+}
+
+// A call that is changed would no longer match the index.
+bool is_indexed(Oid function) {
+  bool found = false;
+  scan_catalog(DependRelationId, DependReferenceIndexId,
+               std::array{oid_key(Anum_pg_depend_refclassid, ProcedureRelationId),
+                          oid_key(Anum_pg_depend_refobjid, function)},
+               [&](HeapTuple row, TupleDesc) {
+                 found |= form_of<FormData_pg_depend>(row)->classid == RelationRelationId;
+               });
+  return found;
+}
+
+// Of a function that gives times. PostgreSQL's own read them from JSON, and PL/pgSQL casts text unseen.
+void watch_arguments(Node* node) {
+  if (!IsA(node, FuncExpr)) return;
+  const FuncExpr* call = castNode(FuncExpr, node);
+  const bool is_users = call->funcid >= FirstNormalObjectId;
+  for_each_argument(call, [&](Operand argument) {
+    const Oid type = base_type_of(*argument);
+    if (is_users ? TypeCategory(type) == TYPCATEGORY_STRING && !is_indexed(call->funcid)
+                 : type == JSONOID || type == JSONBOID)
+      pass_through_finder(argument);
+  });
+}
+
+// Has each text that this node may read as a date or a time pass through itemsets._find_clock.
+void watch_texts(Node* node) {
+  const auto any_holds_a_time = [](const List* types) {
+    return std::ranges::any_of(each_oid(types), holds_a_time);
+  };
+  if (IsA(node, CoerceViaIO) && holds_a_time(exprType(node)))
+    pass_through_finder(reinterpret_cast<Operand>(&castNode(CoerceViaIO, node)->arg));
+  if (IsA(node, FuncExpr) && exprType(node) != RECORDOID && holds_a_time(exprType(node)))
+    watch_arguments(node);
+  if (IsA(node, RangeTblFunction) && any_holds_a_time(castNode(RangeTblFunction, node)->funccoltypes))
+    watch_arguments(castNode(RangeTblFunction, node)->funcexpr);
+  if (IsA(node, TableFunc) && exprType(castNode(TableFunc, node)->docexpr) == XMLOID &&
+      any_holds_a_time(castNode(TableFunc, node)->coltypes))
+    pass_through_finder(&castNode(TableFunc, node)->docexpr);
+#if PG_VERSION_NUM >= 170000
+  if (IsA(node, JsonExpr) && holds_a_time(exprType(node)))
+    pass_through_finder(&castNode(JsonExpr, node)->formatted_expr);
+#endif
+}
+
+// Those that the planner is yet to add.
+List* default_arguments(const FuncExpr* call) {
+  if (list_length(call->args) >= get_func_nargs(call->funcid)) return NIL;
+  List* arguments = expand_function_arguments(call->args, false, call->funcresulttype,
+                                              SearchSysCacheCopy1(PROCOID, ObjectIdGetDatum(call->funcid)));
+  for_each_argument(call, [&](Operand given) { arguments = list_delete_ptr(arguments, *given); });
+  return arguments;
+}
+
+// The parser has already made a time of it.
+bool was_clock_word(const Const* constant, std::string_view sql) {
+  if (constant->location < 0 || std::cmp_greater_equal(constant->location, sql.size())) return false;
+  const std::string_view rest = sql.substr(constant->location);
+  constexpr size_t longest_opening = 2;  // E' or $$
+  return holds_a_time(constant->consttype) &&
+         has_clock_word(rest.substr(0, rest.find_first_of("'$", longest_opening)));
+}
+
+bool watch_node(Node* node, std::string_view* sql) {
+  if (node == nullptr) return false;
+  if (IsA(node, Query)) return query_tree_walker(castNode(Query, node), as_walker(watch_node), sql, 0);
+  expression_tree_walker(node, as_walker(watch_node), sql);
+  if (IsA(node, Const) && was_clock_word(castNode(Const, node), *sql)) watched->inputs->found = clock_in_text;
+  if (IsA(node, FuncExpr) &&
+      reads_beyond_arguments(as_node(default_arguments(castNode(FuncExpr, node))), nullptr))
+    watched->inputs->found = "the default of a function's argument can change while the rows do not";
+  watch_texts(node);
   return false;
 }
 
 // Each statement and expression of a function's body is planned before it runs.
 PlannedStmt* plan_watched(Query* query, const char* sql, int options, ParamListInfo parameters) {
-  if (watched != nullptr) {
-    if (watched->inputs->may_be_in_functions && watched->inputs->found == nullptr && sql != watched->sql &&
-        reads_beyond_arguments(as_node(query), nullptr))
+  if (watched != nullptr && watched->inputs->found == nullptr) {
+    const bool is_in_function = watched->inputs->may_be_in_functions && sql != watched->sql;
+    if (is_in_function && reads_beyond_arguments(as_node(query), nullptr))
       watched->inputs->found = "a function that is marked IMMUTABLE depends on more than its arguments";
-    add_clock_finders(as_node(query), nullptr);
+    std::string_view body = is_in_function && sql != nullptr ? sql : "";
+    watch_node(as_node(query), &body);
   }
   return (next_planner != nullptr ? next_planner : standard_planner)(query, sql, options, parameters);
 }
 
 // The planner inlines no function that a hook asks for, and so plans its body apart. One that is IMMUTABLE
-// and gives one value is inlined only if its body is immutable too.
+// and gives one value is inlined only if its body looks immutable, as the constant 'today' does.
 bool keeps_apart(Oid id) {
   if (next_needs_hook != nullptr && next_needs_hook(id)) return true;
-  return watched != nullptr && id >= FirstNormalObjectId &&
-         GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(id)) == SQLlanguageId &&
-         (get_func_retset(id) || func_volatile(id) != PROVOLATILE_IMMUTABLE);
+  if (watched == nullptr || id < FirstNormalObjectId) return false;
+  HeapTuple row = SearchSysCache1(PROCOID, ObjectIdGetDatum(id));
+  if (!HeapTupleIsValid(row)) return false;
+  const auto* function = form_of<FormData_pg_proc>(row);
+  bool is_null = false;
+  const bool may_hide =
+      function->prolang == SQLlanguageId &&
+      (function->proretset || function->provolatile != PROVOLATILE_IMMUTABLE ||
+       has_clock_word(c_string(SysCacheGetAttr(PROCOID, row, Anum_pg_proc_prosrc, &is_null))));
+  ReleaseSysCache(row);
+  return may_hide;
 }
 
 }  // namespace
@@ -116,8 +177,9 @@ void watch_hidden_inputs(const char* sql, HiddenInputs* inputs, const std::funct
 
 // Returns its argument.
 SQL_FUNCTION(itemsets_find_clock) {
-  if (watched != nullptr && has_clock_word(PG_GETARG_DATUM(0), get_fn_expr_argtype(fcinfo->flinfo, 0)))
-    watched->inputs->found = "text that is read as a date or a time has a word such as \"now\"";
+  if (watched != nullptr &&
+      has_clock_word(text_from(PG_GETARG_DATUM(0), get_fn_expr_argtype(fcinfo->flinfo, 0))))
+    watched->inputs->found = clock_in_text;
   return PG_GETARG_DATUM(0);
 }
 

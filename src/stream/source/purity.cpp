@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <string_view>
 
 #include "stream/source/purity.hpp"
 #include "stream/source/timescale.hpp"
@@ -9,8 +8,10 @@ extern "C" {
 #include <catalog/pg_language.h>
 #include <catalog/pg_namespace.h>
 #include <optimizer/optimizer.h>
+#include <parser/parse_coerce.h>
 #include <parser/parser.h>
 #include <utils/formatting.h>
+#include <utils/typcache.h>
 }
 
 namespace itemsets::stream {
@@ -35,6 +36,9 @@ bool depends_only_on_settings(const FormData_pg_proc* function) {
                                                                  "enum_first",
                                                                  "enum_last",
                                                                  "enum_range",
+                                                                 "xml",
+                                                                 "xml_is_well_formed",
+                                                                 "pg_typeof",
                                                                  "to_char",
                                                                  "to_date",
                                                                  "to_number",
@@ -140,7 +144,9 @@ bool note_function(Oid id, void* context) {
   const char* name = NameStr(function->proname);
   if (id >= FirstNormalObjectId) {
     found->on_user_functions = found->on_settings = found->on_locale = true;
-    found->on_function_bodies |= function->prolang != ClanguageId && function->prolang != INTERNALlanguageId;
+    found->on_function_bodies |=
+        function->prokind == PROKIND_AGGREGATE ||
+        (function->prolang != ClanguageId && function->prolang != INTERNALlanguageId);
     if (function->provolatile != PROVOLATILE_IMMUTABLE)
       found->refuse(psprintf("function %s is not IMMUTABLE", name));
     else if (visibly_reads_table(row))
@@ -160,7 +166,7 @@ bool is_clock_word(const Node* node) {
   if (node == nullptr || !IsA(node, Const) || constant->constisnull || constant->constbyval) return false;
   const Oid element = get_element_type(constant->consttype);
   return (OidIsValid(element) ? element : constant->consttype) < FirstNormalObjectId &&
-         has_clock_word(constant->constvalue, constant->consttype);
+         has_clock_word(text_from(constant->constvalue, constant->consttype));
 }
 
 // A constant is told from the node above it, since one that is only compared with a column becomes no date.
@@ -207,20 +213,28 @@ bool holds_a_time(Oid type) {
   if (const Oid element = get_element_type(type)) return holds_a_time(element);
   if (const Oid range = get_multirange_range(type)) return holds_a_time(range);
   if (const Oid bound = get_range_subtype(type)) return holds_a_time(bound);
-  char category = 0;
-  bool is_preferred = false;
-  get_type_category_preferred(type, &category, &is_preferred);
-  return category == TYPCATEGORY_DATETIME || type_is_rowtype(type);
+  if (get_typtype(type) != TYPTYPE_COMPOSITE)
+    return type == RECORDOID || TypeCategory(type) == TYPCATEGORY_DATETIME;
+  check_stack_depth();
+  TupleDesc fields = lookup_rowtype_tupdesc_copy(type, -1);
+  return std::ranges::any_of(std::views::iota(0, fields->natts), [&](int at) {
+    return !TupleDescAttr(fields, at)->attisdropped && holds_a_time(TupleDescAttr(fields, at)->atttypid);
+  });
 }
 
-bool has_clock_word(Datum value, Oid type) {
+bool has_clock_word(std::string_view text) {
   constexpr auto clock_words = std::to_array<std::string_view>({"now", "today", "tomorrow", "yesterday"});
+  constexpr size_t longest_filler = 2;  // as in "at 4 pm today"
   const auto is_letter = [](char sign) { return sign >= 'a' && sign <= 'z'; };
-  const char* text = text_from(value, type);
-  const std::string_view lower = asc_tolower(text, strlen(text));
-  return std::ranges::any_of(
-      lower | std::views::chunk_by([&](char one, char next) { return is_letter(one) == is_letter(next); }),
-      [&](auto word) { return std::ranges::contains(clock_words, std::string_view(word)); });
+  const auto go_together = [&](char one, char next) { return is_letter(one) && is_letter(next); };
+  bool is_first = true;
+  for (const auto chunk :
+       std::string_view(asc_tolower(text.data(), text.size())) | std::views::chunk_by(go_together)) {
+    const std::string_view word(chunk);
+    if (is_first && std::ranges::contains(clock_words, word)) return true;
+    is_first = std::string_view("\"'$,>").contains(word) || (is_first && word.size() <= longest_filler);
+  }
+  return false;
 }
 
 bool reads_beyond_arguments(Node* node, void* context) {

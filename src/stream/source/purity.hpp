@@ -1,6 +1,8 @@
 // What the value of an expression depends on, besides the rows that it reads.
 #pragma once
 
+#include <string_view>
+
 #include "stream/backend.hpp"
 
 namespace itemsets::stream {
@@ -23,8 +25,8 @@ struct Dependencies {
 
 // Whether its input reads words such as "now".
 bool holds_a_time(Oid type);
-// Whether the value's text has such a word.
-bool has_clock_word(Datum value, Oid type);
+// Whether a field of the text, which may be a list, a document or SQL, begins with such a word.
+bool has_clock_word(std::string_view text);
 
 // A tree walker, for a statement in a function's body.
 bool reads_beyond_arguments(Node* node, void* context);

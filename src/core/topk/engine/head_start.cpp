@@ -102,6 +102,7 @@ Signature guess_best_itemset(Vector<Row> sample, Rank column_count, const Task& 
   Sums utility{};
   const auto count = [&](const Row& row, Utility sign) {
     row.for_each_line([&](Rank rank, Utility own) {
+      if (rank >= column_count) return;
       reach[rank] += sign * row.reach;
       utility[rank] += sign * own;
     });
