@@ -32,9 +32,9 @@ refused() {
   [[ $message == *"$1" ]] || fail "$2: expected $1, found '$message'"
 }
 
-# await QUERY: waits up to a minute for it to say true.
+# await QUERY: waits up to a minute, or five in a thorough run, for it to say true.
 await() {
-  local deadline=$((SECONDS + 60))
+  local deadline=$((SECONDS + $(rounds 60 300)))
   until [[ $(sql -c "$1" 2>/dev/null) == t ]]; do
     ((SECONDS < deadline)) || fail "still not true: $1"
     sleep 0.1

@@ -4,7 +4,9 @@
 
 source test/support/cluster.sh
 
-export PGOPTIONS='-c client_min_messages=warning -c statement_timeout=120s'
+# The timeout only ends a hang. A thorough run loads millions of lines while Valgrind runs beside it.
+PGOPTIONS="-c client_min_messages=warning -c statement_timeout=$(rounds 120 600)s"
+export PGOPTIONS
 
 # as ROLE COMMAND...
 as() { PGUSER=$1 "${@:2}"; }
