@@ -189,6 +189,23 @@ case_a_default_argument_that_reads_the_clock() {
   expect_trust
 }
 
+case_a_default_behind_an_inlined_function() {
+  run "$(sale 1 1)"
+  local clock item
+  for clock in 'now()' "'now'::text::timestamptz"; do
+    run "CREATE FUNCTION stamp(sku text, at timestamptz = $clock) RETURNS text IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN at; END'" \
+      'CREATE FUNCTION stamped(text) RETURNS text IMMUTABLE RETURN stamp($1)' 'CREATE OPERATOR @ (RIGHTARG = text, FUNCTION = stamped)'
+    for item in 'stamped(sku)' '@ sku'; do
+      follow_items best "$item"
+      refresh best
+      expect t 'SELECT item::timestamptz = now() FROM best_top_k_items'
+      expect_no_trust 'the default of'
+      run "SELECT itemsets.drop_stream('best')"
+    done
+    run 'DROP FUNCTION stamp CASCADE'
+  done
+}
+
 case_an_aggregate_that_reads_a_table() {
   run 'CREATE TABLE rates AS SELECT 2 AS rate' "$(sale 1 1)" \
     "CREATE FUNCTION step(int, int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN \$1 + \$2 * (TABLE rates); END'" \
@@ -239,6 +256,40 @@ case_the_word_now_in_a_column() {
     expect_no_trust 'a word such as "now"'
     run 'DROP VIEW timed CASCADE'
   done
+}
+
+case_the_word_now_in_a_cast_that_plpgsql_makes() {
+  run 'ALTER TABLE sales ADD noted varchar(30)' 'CREATE TYPE note AS (at timestamptz)' 'CREATE TYPE word AS (word varchar(30))' \
+    "CREATE FUNCTION from_json(jsonb) RETURNS timestamptz IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN \$1 ->> 0; END'" \
+    "CREATE FUNCTION indexed(text) RETURNS timestamptz IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN \$1; END'" \
+    "CREATE FUNCTION words(text) RETURNS SETOF word IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN QUERY SELECT \$1::varchar(30); END'" \
+    'CREATE INDEX ON sales (indexed(noted))'
+  local step
+  for step in 'SELECT noted INTO at' "EXECUTE 'SELECT \$1' INTO at USING noted" 'DECLARE own date := noted; BEGIN at := own; END' \
+    'FOREACH at IN ARRAY ARRAY[noted] LOOP END LOOP' 'FOR at IN SELECT DISTINCT word FROM words(noted) ORDER BY 1 LOOP END LOOP' \
+    "SELECT word INTO at FROM words(noted) GROUP BY word HAVING word > ''" 'SELECT noted INTO at UNION SELECT noted' \
+    'DECLARE own note; BEGIN SELECT noted INTO own; at := own.at; END' "SELECT split_part('at=' || noted, '=', 2) INTO at" \
+    'at := from_json(jsonb_build_array(noted))' 'at := indexed(noted)'; do
+    run 'TRUNCATE sales' "$(sale 1 1)" "UPDATE sales SET noted = '2024-01-01 12:00 UTC'" \
+      "CREATE OR REPLACE FUNCTION year_of(noted text) RETURNS int IMMUTABLE LANGUAGE plpgsql
+       AS \$body\$ DECLARE at timestamptz; BEGIN $step; RETURN extract(year FROM at); END \$body\$"
+    follow_items best 'year_of(noted)'
+    refresh best
+    expect_best '2024|350'
+    expect_trust
+    run "UPDATE sales SET noted = 'now'" "SELECT itemsets.refresh('best')"
+    expect_no_trust 'a word such as "now"'
+    run "SELECT itemsets.drop_stream('best')"
+  done
+}
+
+case_a_function_without_times_may_handle_the_word_now() {
+  run "INSERT INTO sales (receipt, sku, pence, day) VALUES (1, 'today', 1, 1)" \
+    "CREATE FUNCTION named(text) RETURNS text IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN initcap(\$1); END'"
+  follow_items best 'named(sku)'
+  refresh best
+  expect_best 'Today|1'
+  expect_trust
 }
 
 # What a function in C reads cannot be seen. This one moves the window, and leaves the stored one's lines alone.

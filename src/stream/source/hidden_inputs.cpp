@@ -5,12 +5,11 @@
 #include "stream/source/purity.hpp"
 
 extern "C" {
-#include <catalog/pg_depend.h>
 #include <catalog/pg_language.h>
 #include <nodes/makefuncs.h>
 #include <optimizer/optimizer.h>
 #include <optimizer/planner.h>
-#include <parser/parse_coerce.h>
+#include <plpgsql.h>
 #include <utils/plancache.h>
 }
 
@@ -20,6 +19,8 @@ namespace {
 struct Watched {
   const char* sql;
   HiddenInputs* inputs;
+  bool may_cast_unseen = false;                 // a PL/pgSQL function has a variable or a result for a time
+  const PLpgSQL_function* last_seen = nullptr;  // if its arguments do not matter
 };
 
 constexpr const char* clock_in_text = "text that is read as a date or a time has a word such as \"now\"";
@@ -30,14 +31,18 @@ needs_fmgr_hook_type next_needs_hook = nullptr;
 
 using Operand = Node**;
 
-// Calls visit(operand) for each argument that is written out.
+// Calls visit(operand) for each that is written out.
 template <class Visit>
-void for_each_argument(const FuncExpr* call, const Visit& visit) {
-  for (int at = 0; at < list_length(call->args); ++at) {
-    auto* argument = reinterpret_cast<Operand>(&call->args->elements[at].ptr_value);
+void for_each_argument(const List* arguments, const Visit& visit) {
+  for (int at = 0; at < list_length(arguments); ++at) {
+    auto* argument = reinterpret_cast<Operand>(&arguments->elements[at].ptr_value);
     visit(IsA(*argument, NamedArgExpr) ? reinterpret_cast<Operand>(&castNode(NamedArgExpr, *argument)->arg)
                                        : argument);
   }
+}
+
+void find_clock(Datum value, Oid type) {
+  if (has_clock_word(text_from(value, type))) watched->inputs->found = clock_in_text;
 }
 
 void pass_through_finder(Operand text) {
@@ -48,27 +53,11 @@ void pass_through_finder(Operand text) {
                                  InvalidOid, COERCE_EXPLICIT_CALL));
 }
 
-// A call that is changed would no longer match the index.
-bool is_indexed(Oid function) {
-  bool found = false;
-  scan_catalog(DependRelationId, DependReferenceIndexId,
-               std::array{oid_key(Anum_pg_depend_refclassid, ProcedureRelationId),
-                          oid_key(Anum_pg_depend_refobjid, function)},
-               [&](HeapTuple row, TupleDesc) {
-                 found |= form_of<FormData_pg_depend>(row)->classid == RelationRelationId;
-               });
-  return found;
-}
-
-// Of a function that gives times. PostgreSQL's own read them from JSON, and PL/pgSQL casts text unseen.
+// Of a built-in function that gives times, which it reads from JSON.
 void watch_arguments(Node* node) {
-  if (!IsA(node, FuncExpr)) return;
-  const FuncExpr* call = castNode(FuncExpr, node);
-  const bool is_users = call->funcid >= FirstNormalObjectId;
-  for_each_argument(call, [&](Operand argument) {
-    const Oid type = base_type_of(*argument);
-    if (is_users ? TypeCategory(type) == TYPCATEGORY_STRING && !is_indexed(call->funcid)
-                 : type == JSONOID || type == JSONBOID)
+  if (!IsA(node, FuncExpr) || castNode(FuncExpr, node)->funcid >= FirstNormalObjectId) return;
+  for_each_argument(castNode(FuncExpr, node)->args, [](Operand argument) {
+    if (const Oid type = base_type_of(*argument); type == JSONOID || type == JSONBOID)
       pass_through_finder(argument);
   });
 }
@@ -93,13 +82,61 @@ void watch_texts(Node* node) {
 #endif
 }
 
-// Those that the planner is yet to add.
-List* default_arguments(const FuncExpr* call) {
-  if (list_length(call->args) >= get_func_nargs(call->funcid)) return NIL;
-  List* arguments = expand_function_arguments(call->args, false, call->funcresulttype,
-                                              SearchSysCacheCopy1(PROCOID, ObjectIdGetDatum(call->funcid)));
-  for_each_argument(call, [&](Operand given) { arguments = list_delete_ptr(arguments, *given); });
-  return arguments;
+// PL/pgSQL casts the results of a statement by itself, to the types of its variables.
+void watch_results(Query* query) {
+  if (query->setOperations != nullptr) {
+    for (const RangeTblEntry* part : each<RangeTblEntry>(query->rtable))
+      if (part->rtekind == RTE_SUBQUERY) watch_results(part->subquery);
+    return;
+  }
+  for (TargetEntry* result : each<TargetEntry>(list_copy(query->targetList))) {
+    auto* value = reinterpret_cast<Operand>(&result->expr);
+    if (result->resjunk || get_typbyval(exprType(*value))) continue;
+    // Rows are still sorted and grouped by the value itself.
+    if (result->ressortgroupref != 0) {
+      TargetEntry* key = makeTargetEntry(result->expr, list_length(query->targetList) + 1, nullptr, true);
+      key->ressortgroupref = std::exchange(result->ressortgroupref, 0);
+      query->targetList = lappend(query->targetList, copy_of(key));
+    }
+    const int32 modifier = exprTypmod(*value);
+    pass_through_finder(value);
+    *value = relabel_to_typmod(*value, modifier);
+  }
+}
+
+void enter_function(PLpgSQL_execstate* state, PLpgSQL_function* function);
+
+PLpgSQL_plugin plugin = [] {
+  PLpgSQL_plugin hooks = {};
+  hooks.func_beg = enter_function;
+  return hooks;
+}();
+
+// RETURN casts an argument without any statement.
+void enter_function(PLpgSQL_execstate* state, PLpgSQL_function* function) {
+  if (function == watched->last_seen) return;
+  const bool gives_time = holds_a_time(function->fn_rettype);
+  if (!gives_time) watched->last_seen = function;
+  for (PLpgSQL_datum* variable : std::span(state->datums, state->ndatums)) {
+    if (variable->dtype != PLPGSQL_DTYPE_VAR && variable->dtype != PLPGSQL_DTYPE_REC) continue;
+    Oid type = InvalidOid;
+    int32 modifier = 0;
+    NullableDatum held = {};
+    plugin.eval_datum(state, variable, &type, &modifier, &held.value, &held.isnull);
+    watched->may_cast_unseen = watched->may_cast_unseen || gives_time || holds_a_time(type);
+    if (gives_time && !held.isnull && !get_typbyval(type)) find_clock(held.value, type);
+  }
+}
+
+// The planner is yet to add the default arguments, also of what an inlined function calls.
+template <class Call>
+bool has_varying_default(const Call* call, Oid function) {
+  if (function < FirstNormalObjectId) return false;
+  Call* bare = copy_of(call);
+  for_each_argument(bare->args, [](Operand given) {
+    *given = as_node(makeVar(1, 1, exprType(*given), exprTypmod(*given), exprCollation(*given), 0));
+  });
+  return reads_beyond_arguments(eval_const_expressions(nullptr, as_node(bare)), nullptr);
 }
 
 // The parser has already made a time of it.
@@ -116,8 +153,9 @@ bool watch_node(Node* node, std::string_view* sql) {
   if (IsA(node, Query)) return query_tree_walker(castNode(Query, node), as_walker(watch_node), sql, 0);
   expression_tree_walker(node, as_walker(watch_node), sql);
   if (IsA(node, Const) && was_clock_word(castNode(Const, node), *sql)) watched->inputs->found = clock_in_text;
-  if (IsA(node, FuncExpr) &&
-      reads_beyond_arguments(as_node(default_arguments(castNode(FuncExpr, node))), nullptr))
+  if ((IsA(node, FuncExpr) &&
+       has_varying_default(castNode(FuncExpr, node), castNode(FuncExpr, node)->funcid)) ||
+      (IsA(node, OpExpr) && has_varying_default(castNode(OpExpr, node), castNode(OpExpr, node)->opfuncid)))
     watched->inputs->found = "the default of a function's argument can change while the rows do not";
   watch_texts(node);
   return false;
@@ -131,6 +169,7 @@ PlannedStmt* plan_watched(Query* query, const char* sql, int options, ParamListI
       watched->inputs->found = "a function that is marked IMMUTABLE depends on more than its arguments";
     std::string_view body = is_in_function && sql != nullptr ? sql : "";
     watch_node(as_node(query), &body);
+    if (is_in_function && watched->may_cast_unseen && query->commandType == CMD_SELECT) watch_results(query);
   }
   return (next_planner != nullptr ? next_planner : standard_planner)(query, sql, options, parameters);
 }
@@ -164,6 +203,8 @@ void watch_hidden_inputs(const char* sql, HiddenInputs* inputs, const std::funct
   // A plan that the session has kept would not pass the planner again.
   if (inputs->may_be_in_functions) ResetPlanCache();
   Watched* outer = std::exchange(watched, &own);
+  void** plugin_slot = find_rendezvous_variable("PLpgSQL_plugin");
+  void* other_plugin = std::exchange(*plugin_slot, &plugin);
   PG_TRY();
   {
     run();
@@ -171,15 +212,14 @@ void watch_hidden_inputs(const char* sql, HiddenInputs* inputs, const std::funct
   PG_FINALLY();
   {
     watched = outer;
+    *plugin_slot = other_plugin;
   }
   PG_END_TRY();
 }
 
 // Returns its argument.
 SQL_FUNCTION(itemsets_find_clock) {
-  if (watched != nullptr &&
-      has_clock_word(text_from(PG_GETARG_DATUM(0), get_fn_expr_argtype(fcinfo->flinfo, 0))))
-    watched->inputs->found = clock_in_text;
+  if (watched != nullptr) find_clock(PG_GETARG_DATUM(0), get_fn_expr_argtype(fcinfo->flinfo, 0));
   return PG_GETARG_DATUM(0);
 }
 

@@ -248,7 +248,9 @@ bool reads_beyond_arguments(Node* node, void* context) {
                              QTW_EXAMINE_RTES_BEFORE);
   // The others name the user, who is always the stream's owner.
   if (IsA(node, SQLValueFunction)) return holds_a_time(exprType(node));
-  return (!IsA(node, CoerceViaIO) && check_functions_in_node(node, gives_varying_value, context)) ||
+  return (IsA(node, CoerceViaIO)
+              ? holds_a_time(exprType(node)) && is_clock_word(as_node(castNode(CoerceViaIO, node)->arg))
+              : check_functions_in_node(node, gives_varying_value, context)) ||
          expression_tree_walker(node, as_walker(reads_beyond_arguments), context);
 }
 
