@@ -28,7 +28,7 @@ CREATE FUNCTION itemsets._note(itemsets.stream_ref, VARIADIC "any") RETURNS bool
   AS '$libdir/pg_itemsets_capture', 'itemsets_note' LANGUAGE C;
 -- The condition, which calls _note, never lets a trigger get this far.
 CREATE FUNCTION itemsets._capture() RETURNS trigger
-  AS '$libdir/pg_itemsets_capture', 'itemsets_never_fired' LANGUAGE C;
+  AS '$libdir/pg_itemsets_capture', 'itemsets_no_row' LANGUAGE C;
 
 -- Only C++ reads and writes these two. They are not dumped, and their rows are not published.
 CREATE TABLE itemsets.stream_store (
@@ -43,25 +43,27 @@ CREATE TABLE itemsets.stream_log (stream oid NOT NULL, writer bigint NOT NULL, s
 CREATE INDEX ON itemsets.stream_log (stream);
 ALTER TABLE itemsets.stream_log ALTER keys SET STORAGE EXTERNAL;
 
--- History passes through this one, into a dump and out of it.
-CREATE TABLE itemsets.stream_dump (stream text, shelf smallint, slot bigint, "group" bigint, record bytea) USING heap;
-CREATE FUNCTION itemsets._dump_history() RETURNS SETOF itemsets.stream_dump
-  AS 'MODULE_PATHNAME', 'itemsets_dump_history' LANGUAGE C STABLE;
-CREATE FUNCTION itemsets._load_history() RETURNS trigger AS 'MODULE_PATHNAME', 'itemsets_load_history' LANGUAGE C;
-SELECT pg_catalog.pg_extension_config_dump('itemsets.stream_dump',
-                                           'WHERE false UNION ALL SELECT * FROM itemsets._dump_history()');
+-- History passes through this one, into a dump and out of it. Each stream has a table like it, for a dump of one schema.
+CREATE FUNCTION itemsets._dump_methods(internal) RETURNS table_am_handler
+  AS 'MODULE_PATHNAME', 'itemsets_dump_methods' LANGUAGE C;
+CREATE ACCESS METHOD itemsets_dump TYPE TABLE HANDLER itemsets._dump_methods;
+CREATE TABLE itemsets.stream_dump (stream text, shelf smallint, slot bigint, "group" bigint, record bytea)
+  USING itemsets_dump;
+SELECT pg_catalog.pg_extension_config_dump('itemsets.stream_dump', '');
 
-DO $$
-DECLARE
-  own regclass;
-BEGIN
-  FOREACH own IN ARRAY '{itemsets.stream_store, itemsets.stream_log, itemsets.stream_dump}'::regclass[] LOOP
-    EXECUTE format('CREATE TRIGGER divert BEFORE INSERT ON %1$s FOR EACH ROW EXECUTE FUNCTION itemsets._load_history();
-                    ALTER TABLE %1$s ENABLE ALWAYS TRIGGER divert;
-                    REVOKE ALL ON %1$s FROM PUBLIC %2$s', own,
-                   (SELECT string_agg(DISTINCT ', ' || grantee::regrole, '') FROM pg_class, aclexplode(relacl)
-                    WHERE oid = own AND grantee NOT IN (0, relowner)));
-  END LOOP;
+-- A new subscription copies the private tables, although their rows describe the publisher.
+CREATE FUNCTION itemsets._discard() RETURNS trigger
+  AS '$libdir/pg_itemsets_capture', 'itemsets_no_row' LANGUAGE C;
+CREATE TRIGGER discard BEFORE INSERT ON itemsets.stream_store FOR EACH ROW EXECUTE FUNCTION itemsets._discard();
+CREATE TRIGGER discard BEFORE INSERT ON itemsets.stream_log FOR EACH ROW EXECUTE FUNCTION itemsets._discard();
+ALTER TABLE itemsets.stream_store ENABLE ALWAYS TRIGGER discard;
+ALTER TABLE itemsets.stream_log ENABLE ALWAYS TRIGGER discard;
+
+DO $$ BEGIN
+  EXECUTE (SELECT format('REVOKE ALL ON itemsets.stream_store, itemsets.stream_log, itemsets.stream_dump FROM PUBLIC %s',
+                         string_agg(DISTINCT ', ' || grantee::regrole, ''))
+           FROM pg_class, aclexplode(relacl)
+           WHERE oid = 'itemsets.stream_dump'::regclass AND grantee NOT IN (0, relowner));
 END $$;
 GRANT SELECT, INSERT ON itemsets.stream_dump TO PUBLIC;
 

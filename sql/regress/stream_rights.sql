@@ -58,8 +58,10 @@ SELECT count(*) FROM pg_class WHERE relnamespace = 'itemsets'::regnamespace AND 
 SELECT count(*) FROM _s_stream WHERE itemsets._shows(top_k);
 SELECT count(*) FROM _s_lines;
 SELECT itemsets._measure(current_schema, 's', 'stored_bytes'), (SELECT count(*) FROM itemsets.stream_dump);
-SELECT count(*) FROM itemsets._dump_history();
-INSERT INTO itemsets.stream_dump VALUES ('_s_stream', 0, 0, 0, '');
+BEGIN READ ONLY;
+SELECT count(*) FROM itemsets.stream_dump;
+COMMIT;
+INSERT INTO itemsets.stream_dump VALUES (current_schema || '._s_stream', 0, 0, 0, '');
 
 -- Expressions run as the owner, whoever reads or refreshes. A view over a view passes on just what it shows.
 SET ROLE regress_manager;

@@ -205,7 +205,7 @@ SQL_FUNCTION(itemsets_note) {
   PG_RETURN_BOOL(false);
 }
 
-SQL_FUNCTION(itemsets_never_fired) { return 0; }
+SQL_FUNCTION(itemsets_no_row) { return 0; }
 
 }  // namespace itemsets::capture
 

@@ -151,13 +151,104 @@ case_a_template() {
   expect_whole_copy
 }
 
-case_one_schema() {
+move_north() {
   run 'CREATE SCHEMA north' 'ALTER TABLE sales SET SCHEMA north' 'GRANT USAGE ON SCHEMA north TO analyst'
   PGOPTIONS+=' -c search_path=north'
+}
+
+case_one_schema() {
+  move_north
+  open_shop
+  local option
+  for option in --format=custom --rows-per-insert=2 --jobs=2; do
+    extended_database copy
+    rm -rf "$dump"
+    pg_dump --format=directory --schema=north --file="$dump" "$option"
+    restore_as_owner copy --jobs=2 "$dump"
+    expect_whole_copy
+    dropdb --force copy
+  done
+}
+
+case_one_schema_out_of_a_whole_dump() {
+  move_north
   open_shop
   extended_database copy
+  within copy run 'CREATE SCHEMA north' 'GRANT USAGE ON SCHEMA north TO analyst'
+  pg_dump --format=custom | restore_as_owner copy --schema=north
+  expect_whole_copy
+}
+
+case_one_schema_after_a_crash_and_under_another_name() {
+  move_north
+  open_shop
+  as postgres server_control main restart --mode=immediate
+  extended_database copy
+  pg_dump --schema=north | sed -E '/^_best_stream/!s/north/south/g' | within copy sql >/dev/null
+  with_setting search_path=south expect_whole_copy
+}
+
+case_one_schema_has_no_other_history() {
+  follow best
+  trade_and_purge
+  run 'CREATE SCHEMA north'
+  follow north.best
+  ! pg_dump --schema=north --inserts | grep '^INSERT' || fail "the dump has another schema's history"
+}
+
+case_one_schema_keeps_the_cuts_of_counted_batches() {
+  move_north
+  run "SELECT itemsets.create_stream('best', 'sales', 'receipt', 'sku', 'pence', 'receipt', batch_baskets => 3,
+                                     window_size => 1, refresh => 'manual')" \
+    "INSERT INTO sales (receipt, sku, pence) SELECT n, 'tea', n FROM generate_series(1, 8) n" \
+    "SELECT itemsets.refresh('best')" 'DELETE FROM sales WHERE receipt = 1'
+  extended_database copy
   pg_dump --format=custom --schema=north | restore_as_owner copy
-  within copy expect_working_stream
+  within copy expect_best 'tea|15'
+}
+
+case_without_unlogged_data() {
+  open_shop
+  extended_database copy
+  pg_dump --format=custom --no-unlogged-table-data | restore_as_owner copy
+  expect_whole_copy
+}
+
+case_others_than_the_streams_owner_dump_it() {
+  run 'GRANT SELECT ON ALL TABLES IN SCHEMA public TO stranger' 'GRANT SELECT ON sales_id_seq TO stranger'
+  as postgres run 'ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO stranger'
+  as postgres open_shop
+  local role
+  for role in keeper stranger; do
+    empty_database copy
+    as "$role" pg_dump --format=custom | restore_as_superuser
+    as postgres expect_whole_copy
+    dropdb --force copy
+  done
+}
+
+case_the_dump_table_comes_to_no_harm() {
+  open_shop
+  local statement said
+  for statement in 'DELETE FROM _best_dump' 'UPDATE _best_dump SET slot = 1' 'TRUNCATE _best_dump' 'VACUUM ANALYZE _best_dump' \
+    'SELECT FROM _best_dump TABLESAMPLE SYSTEM (100) FOR UPDATE' 'ALTER TABLE _best_dump ALTER slot TYPE bigint USING slot + 1'; do
+    run "$statement"
+  done
+  refused 0A000 'CREATE INDEX ON _best_dump (slot)'
+  refused 22023 "INSERT INTO _best_dump (stream) VALUES ('_best_stream')"
+  refused 22023 'ALTER TABLE _best_dump DROP slot'
+  has 'RESET default_table_access_method' "$(attempt 'SET default_table_access_method = itemsets_dump' 'CREATE TABLE odd ()')"
+  with_setting default_transaction_read_only=on run 'VACUUM FULL _best_dump' \
+    "SELECT _best_dump, ctid FROM _best_dump WHERE ctid > '(0,0)'" \
+    'BEGIN; DECLARE dumped SCROLL CURSOR FOR TABLE _best_dump; MOVE ALL dumped; FETCH BACKWARD 2 dumped; MOVE FIRST dumped; END'
+  said=$(attempt "DELETE FROM _best_dump WHERE set_config('transaction_read_only', 'on', true) = 'on'" "SELECT 'still connected'")
+  has 'still connected' "$said"
+  run 'DROP TABLE _best_dump CASCADE' "SELECT itemsets.rebuild('best')"
+  extended_database copy
+  pg_dump --format=custom --table='*best*' --table='sales*' | restore_as_owner copy
+  expect_whole_copy
+  run "SELECT itemsets.drop_stream('best')"
+  expect 0 "SELECT count(*) FROM pg_class WHERE relname ~ 'best'"
 }
 
 case_a_schema_file_is_the_same_everywhere_and_works() {

@@ -112,6 +112,23 @@ case_a_strangers_dump_holds_no_history() {
   dumped_rows() { pg_dump --data-only --inserts --exclude-schema=public --extension=pg_itemsets | grep -c ^INSERT || true; }
   (($(dumped_rows) > 0)) || fail "the owner's dump has no history"
   (($(as stranger dumped_rows) == 0)) || fail "a stranger's dump has the history"
+  as stranger refused 42501 'TABLE _best_dump'
+}
+
+case_the_databases_owner_dumps_no_history_of_a_closed_table() {
+  run 'GRANT CREATE ON SCHEMA public TO analyst' 'DROP TABLE sales'
+  as analyst create_sales
+  as analyst follow best
+  as analyst trade_and_purge
+  local -r all='BEGIN READ ONLY; SELECT count(*) > 0 FROM itemsets.stream_dump' own='BEGIN READ ONLY; TABLE _best_dump'
+  expect f "$all"
+  refused 42501 "$own"
+  as analyst run 'GRANT SELECT ON sales TO keeper'
+  expect t "$all"
+  run "$own"
+  as analyst run 'ALTER TABLE sales ENABLE ROW LEVEL SECURITY'
+  expect f "$all"
+  refused 42501 "$own"
 }
 
 case_no_function_serves_a_stranger() {

@@ -44,9 +44,9 @@ std::optional<Oid> Stream::linked(const char* constraint) const {
   return DatumGetObjectId(relation->constvalue);
 }
 
-std::optional<Oid> Stream::own_lines_view() const {
-  const std::optional<Oid> view = linked(lines_link);
-  return view && get_rel_relkind(*view) == RELKIND_VIEW && owner_of(*view) == owner ? view : std::nullopt;
+std::optional<Oid> Stream::own_part(const char* constraint, char kind) const {
+  const std::optional<Oid> part = linked(constraint);
+  return part && get_rel_relkind(*part) == kind && owner_of(*part) == owner ? part : std::nullopt;
 }
 
 Oid Stream::lines_view() const {

@@ -1,5 +1,5 @@
 // A stream is a foreign table, its anchor. The anchor's options are the definition, and its constraints name
-// the view of lines and the labels. Its owner owns the stream, and the views that users read select from it.
+// its other objects and the labels. Its owner owns the stream, and the views that users read select from it.
 #pragma once
 
 #include "stream/definition/definition.hpp"
@@ -12,6 +12,7 @@ namespace itemsets::stream {
 
 // The anchor's constraints.
 inline constexpr const char* lines_link = "lines";
+inline constexpr const char* dump_link = "dump";
 inline constexpr const char* labels_link = "item_labels";
 
 struct Stream {
@@ -27,9 +28,10 @@ struct Stream {
   bool is_owned_by(Oid role) const { return has_privs_of_role(role, owner); }
 
   std::optional<Oid> linked(const char* constraint) const;
-  // The linked view of lines, if it is the owner's.
-  std::optional<Oid> own_lines_view() const;
-  // The same, or an error that says why there is none.
+  // The same, if it is the owner's and of that kind.
+  std::optional<Oid> own_part(const char* constraint, char kind) const;
+  std::optional<Oid> own_lines_view() const { return own_part(lines_link, RELKIND_VIEW); }
+  // Or an error that says why there is none.
   Oid lines_view() const;
 };
 

@@ -45,16 +45,12 @@ std::optional<Oid> anchor_behind(Oid catalog, Oid object) {
   return anchor;
 }
 
-// ENABLE TRIGGER ALL, as a restore runs it, would leave a stream's triggers off for replicated rows. And
-// history that is loaded under DISABLE TRIGGER ALL would go nowhere.
+// ENABLE TRIGGER ALL, as a restore runs it, would leave a stream's triggers off for replicated rows.
 void fire_always(Oid table) {
-  const bool is_dump = table == own_relation("stream_dump");
   List* rows = NIL;
   scan_triggers(table, [&](HeapTuple row, TupleDesc columns) {
     const auto* trigger = form_of<FormData_pg_trigger>(row);
-    if (is_dump
-            ? trigger->tgfoid == own_function("_load_history") && trigger->tgenabled != TRIGGER_FIRES_ALWAYS
-            : trigger->tgenabled == TRIGGER_FIRES_ON_ORIGIN && capturing_condition(row, columns) != nullptr)
+    if (trigger->tgenabled == TRIGGER_FIRES_ON_ORIGIN && capturing_condition(row, columns) != nullptr)
       rows = lappend(rows, heap_copytuple(row));
   });
   if (rows == NIL) return;

@@ -139,6 +139,7 @@ SQL_FUNCTION(itemsets_rebuild) {
     return has_problem;
   });
   distrust_stored(stream);
+  provide_dump_table(stream);
   const PublicViews views = views_of(stream);
   const ViewSet wanted = stream.definition.wanted_views() | views.existing();
   if (needs_triggers) {

@@ -29,7 +29,7 @@ Oid create_part(const char* kind, Oid schema, const char* name, const char* rest
   run_sql(
       psprintf("CREATE %s %s %s", kind, quote_qualified_identifier(get_namespace_name(schema), name), rest));
   const Oid relation = get_relname_relid(name, schema);
-  make_private(relation);
+  if (get_rel_relkind(relation) != RELKIND_RELATION) make_private(relation);
   CreateComments(relation, RelationRelationId, 0, meaning);
   return relation;
 }
@@ -42,7 +42,8 @@ List* append_if_any(List* relations, std::optional<Oid> relation) {
 List* objects_of(const Stream& stream) {
   List* relations = NIL;
   for (const std::optional<Oid> view : views_of(stream).ids) relations = append_if_any(relations, view);
-  return append_if_any(lappend_oid(relations, stream.id), stream.own_lines_view());
+  relations = append_if_any(lappend_oid(relations, stream.id), stream.own_lines_view());
+  return append_if_any(relations, stream.own_part(dump_link, RELKIND_RELATION));
 }
 
 }  // namespace
@@ -71,7 +72,22 @@ Stream create_anchor(Oid schema, const char* name, const Definition& definition,
       create_part("FOREIGN TABLE", schema, anchor_name(name),
                   psprintf("(%s) SERVER itemsets OPTIONS (%s)", columns, options_of(definition)),
                   psprintf("Stream %s: its definition. Change it with itemsets.alter_stream", name));
-  return open_stream(anchor, AccessExclusiveLock);
+  const Stream stream = open_stream(anchor, AccessExclusiveLock);
+  provide_dump_table(stream);
+  return stream;
+}
+
+// Unlogged, so that no publication has it. pg_dump fails on a table that its role may not read, so a role for
+// backups keeps its default privileges.
+void provide_dump_table(const Stream& stream) {
+  if (stream.linked(dump_link)) return;
+  const Oid table = create_part("UNLOGGED TABLE", stream.schema, psprintf("_%s_dump", stream.name),
+                                "(stream text, shelf smallint, slot bigint, \"group\" bigint, record bytea) "
+                                "USING itemsets_dump",
+                                psprintf("Stream %s: carries its history through a dump", stream.name));
+  run_sql(psprintf("REVOKE ALL ON %1$s FROM PUBLIC; GRANT SELECT ON %1$s TO pg_database_owner",
+                   qualified_name(table)));
+  link(stream, dump_link, table);
 }
 
 void lock_objects(const Stream& stream, bool triggers_too) {

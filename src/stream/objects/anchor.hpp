@@ -15,6 +15,9 @@ ShownTypes types_shown_by(const Stream& stream);
 // It is attached to nothing yet.
 Stream create_anchor(Oid schema, const char* name, const Definition& definition, const ShownTypes& types);
 
+// Unless it has one.
+void provide_dump_table(const Stream& stream);
+
 // Keeps out its readers, and with `triggers_too` the writers of its source.
 void lock_objects(const Stream& stream, bool triggers_too);
 

@@ -1,12 +1,13 @@
-// How history gets into a dump and out of it. pg_dump reads itemsets.stream_dump, which is always empty,
-// joined to the rows of the first function here; a restore writes to it, and the second stores each row.
 #include "stream/store/table_store.hpp"
 // The core's headers come before PostgreSQL's.
 #include "pg/datums.hpp"
+#include "stream/source/analysis.hpp"
+#include "stream/store/dump.hpp"
 
 extern "C" {
-#include <commands/trigger.h>
-#include <replication/logicalworker.h>
+#include <catalog/pg_authid.h>
+#include <catalog/pg_constraint.h>
+#include <catalog/pg_depend.h>
 #include <utils/regproc.h>
 #include <utils/varlena.h>
 }
@@ -23,8 +24,8 @@ auto history_shelves() {
          std::views::transform([](uint8_t number) { return static_cast<Shelf>(number); });
 }
 
-// A dump has every stream's history, even if it is of one schema. One that has gone on since must keep its
-// own.
+// The extension's data has every stream's history, whatever else a dump is limited to. One that has gone on
+// since must keep its own.
 bool has_gone_on(const History& live, const History& dumped) {
   return live.last_id > dumped.last_id && !live.windows.empty() &&
          !std::ranges::contains(dumped.windows, live.windows.back().last_batch, &KeptWindow::last_batch);
@@ -45,41 +46,71 @@ void load_record(Oid anchor, const Address& address, ByteSpan record) {
   save_draft(anchor, draft);
 }
 
+List* anchors_served_by(Oid table) {
+  if (table == own_relation("stream_dump")) return all_anchors();
+  List* anchors = NIL;
+  const std::array keys = {oid_key(Anum_pg_depend_refclassid, RelationRelationId),
+                           oid_key(Anum_pg_depend_refobjid, table)};
+  scan_catalog(DependRelationId, DependReferenceIndexId, keys, [&](HeapTuple row, TupleDesc) {
+    if (const auto* use = form_of<FormData_pg_depend>(row); use->classid == ConstraintRelationId)
+      anchors = list_append_unique_oid(
+          anchors, GetSysCacheOid1(CONSTROID, Anum_pg_constraint_conrelid, ObjectIdGetDatum(use->objid)));
+  });
+  return anchors;
+}
+
+// SELECT on the stream's own table is enough, except for the database's owner, who has it without asking.
+bool may_dump(const Stream& stream, Oid table) {
+  const Oid role = GetUserId();
+  if (pg_class_aclcheck(stream.id, role, ACL_SELECT) == ACLCHECK_OK) return true;
+  if (!has_privs_of_role(role, ROLE_PG_DATABASE_OWNER)) return table == stream.linked(dump_link);
+  const std::optional<Oid> lines = stream.own_lines_view();
+  const Analysis* source = lines ? analyse_lines(*lines, role) : nullptr;
+  return source != nullptr && source->is_permitted && !source->hides_rows;
+}
+
 }  // namespace
 
-SQL_FUNCTION(itemsets_dump_history) {
-  InitMaterializedSRF(fcinfo, 0);
-  const auto* result = reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
-  for (const Oid anchor : each_oid(all_anchors())) {
+void require_dump_columns(Relation table) {
+  constexpr std::array<Oid, dump_width> types = {TEXTOID, INT2OID, INT8OID, INT8OID, BYTEAOID};
+  TupleDesc columns = RelationGetDescr(table);
+  require(std::ranges::equal(types, std::views::iota(0, columns->natts), {}, {},
+                             [&](int at) { return TupleDescAttr(columns, at)->atttypid; }),
+          "a table of access method itemsets_dump must have the columns of itemsets.stream_dump",
+          "After loading a dump in this session, run RESET default_table_access_method.");
+}
+
+void list_history(Relation table, Tuplestorestate* rows) {
+  for (const Oid anchor : each_oid(anchors_served_by(RelationGetRelid(table)))) {
     const std::optional<Stream> stream = try_open_stream(anchor, AccessShareLock);
     if (!stream) continue;
-    const char* name = qualified_name(anchor);
-    if (pg_class_aclcheck(anchor, GetUserId(), ACL_SELECT) != ACLCHECK_OK) {
-      ereport(WARNING, errmsg("the history of stream \"%s\" is left out", stream->name),
-              errhint("It needs SELECT on %s.", name));
+    require_dump_columns(table);
+    if (!may_dump(*stream, RelationGetRelid(table))) {
+      // The extension's data also goes into dumps that leave this stream out.
+      ereport(RelationGetRelid(table) == stream->linked(dump_link) ? ERROR : WARNING,
+              errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+              errmsg("this role cannot dump the history of stream \"%s\"", stream->name),
+              errhint("It needs SELECT on %s.", qualified_name(anchor)));
       continue;
     }
+    // Without a schema, the name holds wherever the dump is replayed.
+    const Datum name = CStringGetTextDatum(stream->schema == RelationGetNamespace(table)
+                                               ? quote_identifier(get_rel_name(anchor))
+                                               : qualified_name(anchor));
     const auto add_row = [&](const Address& address, Datum record) {
-      std::array<Datum, dump_width> values = {CStringGetTextDatum(name),
-                                              Int16GetDatum(std::to_underlying(address.shelf)),
+      std::array<Datum, dump_width> values = {name, Int16GetDatum(std::to_underlying(address.shelf)),
                                               UInt64GetDatum(address.slot), UInt64GetDatum(address.group),
                                               PointerGetDatum(DatumGetByteaPCopy(record))};
       std::array<bool, dump_width> nulls = {};
-      tuplestore_putvalues(result->setResult, result->setDesc, values.data(), nulls.data());
+      tuplestore_putvalues(rows, RelationGetDescr(table), values.data(), nulls.data());
       pfree(DatumGetPointer(values[dump_record]));
     };
     for (const Shelf shelf : history_shelves()) scan_records(anchor, shelf, std::ref(add_row));
   }
-  PG_RETURN_VOID();
 }
 
-// Also on the private tables, whose rows a new subscription copies although they describe the publisher.
-SQL_FUNCTION(itemsets_load_history) {
-  const auto* event = reinterpret_cast<TriggerData*>(fcinfo->context);
-  if (!CALLED_AS_TRIGGER(fcinfo) || IsLogicalWorker() ||
-      RelationGetRelid(event->tg_relation) != own_relation("stream_dump"))
-    return 0;
-  TupleTableSlot* row = event->tg_trigslot;
+void load_history(Relation table, TupleTableSlot* row) {
+  require_dump_columns(table);
   slot_getallattrs(row);
   const Datum* values = row->tts_values;
   const int shelf = DatumGetInt16(values[dump_shelf]);
@@ -87,11 +118,11 @@ SQL_FUNCTION(itemsets_load_history) {
               shelf < std::to_underlying(Shelf::state),
           "this is not a row of a stream's history");
 
+  RangeVar* name = makeRangeVarFromNameList(textToQualifiedNameList(DatumGetTextPP(values[dump_stream])));
+  if (name->schemaname == nullptr) name->schemaname = get_namespace_name(RelationGetNamespace(table));
   // The dump may have left out the stream's schema.
-  const RangeVar* name =
-      makeRangeVarFromNameList(textToQualifiedNameList(DatumGetTextPP(values[dump_stream])));
   const Oid anchor = RangeVarGetRelid(name, NoLock, true);
-  if (!is_anchor(anchor)) return 0;
+  if (!is_anchor(anchor)) return;
   if (!has_privs_of_role(GetUserId(), owner_of(anchor)))
     aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_FOREIGN_TABLE, name->relname);
   open_stream(anchor, upkeep_lock);
@@ -101,7 +132,6 @@ SQL_FUNCTION(itemsets_load_history) {
   PushActiveSnapshot(GetLatestSnapshot());
   pg::guard_limited([&] { load_record(anchor, address, record); });
   PopActiveSnapshot();
-  return 0;
 }
 
 }  // namespace itemsets::stream
