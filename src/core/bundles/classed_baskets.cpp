@@ -1,9 +1,10 @@
 #include "core/bundles/classed_baskets.hpp"
 
+#include "core/runtime/bits.hpp"
+
 namespace itemsets {
 namespace {
 
-constexpr uint32_t word_bits = 64;
 // An item is common if one in this many baskets has it, so its bitmap takes at most 16 bytes for each sale.
 constexpr size_t baskets_per_common_sale = 128;
 

@@ -7,12 +7,12 @@
 
 #include "core/closed/histogram.hpp"
 #include "core/closed/table.hpp"
+#include "core/runtime/bits.hpp"
 
 namespace itemsets::closed {
 
 // A bit for each row.
 using RowSet = uint64_t;
-inline constexpr size_t word_bits = 64;
 
 // The weights of up to 64 rows, sliced by bit so that adding those of a RowSet takes few population counts.
 class RowWeights {

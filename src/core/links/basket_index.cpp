@@ -1,9 +1,10 @@
 #include "core/links/basket_index.hpp"
 
+#include "core/runtime/bits.hpp"
+
 namespace itemsets {
 namespace {
 
-constexpr uint32_t word_bits = 64;
 // After so many rare items few words are left, and the order of the others matters little.
 constexpr ptrdiff_t items_worth_ordering = 3;
 // Work is counted in searches for a word. One takes as long as this many steps along a list.

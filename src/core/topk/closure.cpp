@@ -3,13 +3,9 @@
 #include <algorithm>
 
 #include "core/baskets/lists.hpp"
+#include "core/runtime/bits.hpp"
 
 namespace itemsets {
-namespace {
-
-constexpr size_t word_size = 64;
-
-}  // namespace
 
 bool ClosureCheck::by_baskets(const Window& window, std::span<const Rank> itemset, Count support,
                               Rank first_unchecked) {
@@ -52,7 +48,7 @@ void ClosureCheck::make_bitmaps(const Window& window, Rank rarest) {
       const size_t number = baskets_.size();
       baskets_.emplace_back(ranks + occurrence.first_line, ranks + batch_of(run).end_of_basket(occurrence));
       for (const Rank rank : baskets_.back())
-        bitmaps_[rank * width_ + number / word_size] |= uint64_t{1} << number % word_size;
+        bitmaps_[rank * width_ + number / word_bits] |= uint64_t{1} << number % word_bits;
     }
   }
 }
@@ -66,7 +62,7 @@ bool ClosureCheck::by_bitmaps(std::span<const Rank> itemset) {
     return std::ranges::equal(std::span(holders_).subspan(word), bitmap_of(rank).subspan(word),
                               [](uint64_t held, uint64_t own) { return (held & ~own) == 0; });
   };
-  const std::span<const Rank> basket = baskets_[word * word_size + std::countr_zero(holders_[word])];
+  const std::span<const Rank> basket = baskets_[word * word_bits + std::countr_zero(holders_[word])];
   return std::ranges::count_if(basket, is_in_all) == std::ssize(itemset);
 }
 
@@ -80,7 +76,7 @@ bool ClosureCheck::is_closed(const Window& window, std::span<const Rank> itemset
     baskets_.clear();
   }
   const size_t basket_count = window.sums()[rarest].support;
-  width_ = (basket_count + word_size - 1) / word_size;
+  width_ = (basket_count + word_bits - 1) / word_bits;
   // They take no more memory than the window's utilities.
   if (baskets_.empty() && baskets_read_ >= readings_before_bitmaps * basket_count &&
       window.sums().size() * width_ <= window.line_count())

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "core/runtime/bits.hpp"
 #include "core/topk/by_basket/basket_lists.hpp"
 
 namespace itemsets {
 
 using Word = uint64_t;
-inline constexpr size_t word_bits = 64;
 
 // Calls visit(column) for the bits of one of a row's words.
 template <class Visit>
