@@ -92,6 +92,7 @@ class UnmatchedItems {
   }
 
   bool empty() const { return unmatched_.empty(); }
+  std::optional<std::string> first_near_name() const { return unmatched_.front().near_name; }
 
   void look_in(const Names& names) {
     if (names.size() == 0) return;
@@ -181,13 +182,9 @@ void warn_of_near_misses(const char* argument, std::span<const std::string> writ
 }
 
 std::optional<std::string> near_name(const Names& known, std::string_view written) {
-  if (known.kind() != NameKind::text) return std::nullopt;
-  const std::string loose = loosely(written);
-  for (size_t index = 0; index < known.size(); ++index) {
-    checkpoint(index);
-    if (loosely(known[index].text) == loose) return std::string(known[index].text);
-  }
-  return std::nullopt;
+  UnmatchedItems item("", std::array{std::string(written)});
+  item.look_in(known);
+  return item.empty() ? std::nullopt : item.first_near_name();
 }
 
 }  // namespace itemsets::pg
