@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# The source archive names one version throughout. Under THOROUGH, the README's first example runs after an
+# The source archive names one version throughout. Under THOROUGH, the README's examples run after an
 # installation from that archive, from a clone and from the Debian package. All three hold the last commit.
 source test/support/cluster.sh
+source test/support/pages.sh
 
 [[ -e .git ]] || skip "not a git checkout"
 
@@ -40,14 +41,12 @@ sources=(from_archive from_clone)
 # The package is for the distribution's PostgreSQL only.
 if [[ $PG_CONFIG == /usr/lib/postgresql/* ]]; then sources+=(from_deb); fi
 
-example=$(awk '/^ *```/ { if (inside) exit; inside = /```sql/; next } inside' "$unpacked/README.md")
-grep -q 'itemsets\.' <<<"$example" || fail "the README's first example does not use the extension"
-
 for install in "${sources[@]}"; do
   find "$root" -type f -name 'pg_itemsets*' -delete
   expect 0 "SELECT count(*) FROM pg_available_extensions WHERE name = 'pg_itemsets'"
   (umask 022 && "$install")
-  if grep -qi 'CREATE EXTENSION' <<<"$example"; then createdb "$install"; else create_database "$install"; fi
-  rows=$(sql -d "$install" <<<"$example")
-  [[ $rows ]] || fail "$install: the example gave no rows"
+  createdb "$install"
+  run_page "$unpacked/README.md" "$install"
+  # The README's last examples make a stream, whose worker must start from these files too.
+  PGDATABASE=$install await 'SELECT bool_and(refreshed_at IS NOT NULL) FROM itemsets.streams'
 done

@@ -194,7 +194,8 @@ case_a_default_behind_an_inlined_function() {
   local clock item
   for clock in 'now()' "'now'::text::timestamptz"; do
     run "CREATE FUNCTION stamp(sku text, at timestamptz = $clock) RETURNS text IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN at; END'" \
-      'CREATE FUNCTION stamped(text) RETURNS text IMMUTABLE RETURN stamp($1)' 'CREATE OPERATOR @ (RIGHTARG = text, FUNCTION = stamped)'
+      'CREATE FUNCTION stamped(sku text) RETURNS text IMMUTABLE RETURN stamp(sku)' \
+      'CREATE OPERATOR @ (RIGHTARG = text, FUNCTION = stamped)'
     for item in 'stamped(sku)' '@ sku'; do
       follow_items best "$item"
       refresh best
