@@ -45,6 +45,13 @@ case_many_groups() {
   expect_all_within_limit
 }
 
+case_many_groups_with_long_names() {
+  lines=100000
+  fill 'n / 2' 'n % 50' 1
+  follow best "refresh => 'manual', group_by => 'repeat(md5(receipt::text), 60)', keep_history => 1"
+  expect_within 32 'SELECT count(*) FROM best_top_k' "SELECT itemsets.refresh('best')"
+}
+
 # Each group's answer is small, and together they are several times the limit.
 case_many_stored_answers() {
   lines=20000

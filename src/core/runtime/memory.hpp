@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <new>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -76,6 +77,7 @@ T* make_room(Vector<T>& buffer, size_t size) {
 }
 
 using Bytes = Vector<uint8_t>;
+using CountedString = std::basic_string<char, std::char_traits<char>, CountingAllocator<char>>;
 
 template <class Key, class Mapped, class Hash = std::hash<Key>>
 using HashMap =

@@ -13,7 +13,7 @@ namespace itemsets::stream {
 // A value of order_by, as text that is equal only for equal values. Nothing means unbounded.
 using Bound = std::optional<std::string>;
 // Likewise a value of group_by. Nothing is NULL.
-using GroupKey = std::optional<std::string>;
+using GroupKey = std::optional<CountedString>;
 // In microseconds, as timestamptz counts them.
 using Instant = int64_t;
 

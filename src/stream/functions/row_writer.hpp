@@ -79,9 +79,10 @@ class RowWriter {
   void begin(const Heading& heading) {
     MemoryContextReset(heading_memory_);
     MemoryContext caller = MemoryContextSwitchTo(heading_memory_);
-    const std::array texts = {&heading.group, &heading.range.low, &heading.range.high};
+    const std::array<std::optional<std::string_view>, 3> texts = {heading.group, heading.range.low,
+                                                                  heading.range.high};
     for (const auto [at, text] : std::views::enumerate(texts))
-      set(at, {*text ? from_exact_text(**text, type_at(at)) : 0, !*text});
+      set(at, {text ? from_exact_text(*text, type_at(at)) : 0, !text});
     set(is_full_column, {BoolGetDatum(heading.is_full), false});
     set(computed_at_column, {TimestampTzGetDatum(heading.computed_at), false});
     MemoryContextSwitchTo(caller);

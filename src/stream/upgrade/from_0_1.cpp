@@ -141,7 +141,7 @@ void read_history(int64 old_id, const ShownTypes& types, Draft& draft) {
     window.is_full = DatumGetBool(field("is_full").value);
     window.is_sealed = DatumGetBool(field("frozen").value);
     window.is_current = !window.is_sealed;
-    const GroupKey group = exact(field("group_key"), types.group);
+    const GroupKey group(exact(field("group_key"), types.group));
     for (const char* ending : {"top_k", "stats", "events"}) {
       const Part& part = *view_ending(ending)->part;
       if (field(ending).isnull) continue;
