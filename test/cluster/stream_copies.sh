@@ -85,6 +85,7 @@ on_server subscriber await "SELECT count(*) = $(sql -c 'SELECT count(*) FROM lin
 on_server subscriber await "$stored"
 on_server subscriber expect '1|t' 'SELECT count(*), is_right() FROM itemsets.streams'
 on_server subscriber expect "$expected_lines" "$archived"
+on_server subscriber expect 0 'SELECT count(*) FROM s_top_k_history WHERE window_start < 4'
 on_server subscriber sql -c 'DROP SUBSCRIPTION shop'
 server_stop subscriber
 

@@ -18,6 +18,10 @@ case_a_standby_is_exact_at_every_step() {
   run 'TRUNCATE sales'
   trade_and_purge
   [[ $(on_standby past_windows) == "$(past_windows)" ]] || fail 'the histories differ'
+  extended_database copy
+  on_standby pg_dump --format=custom --schema=public --extension=pg_itemsets >"$SANDBOX/dump"
+  as postgres pg_restore --dbname=copy --exit-on-error --schema=public --schema=itemsets "$SANDBOX/dump"
+  [[ $(within copy past_windows) == "$(past_windows)" ]] || fail "a standby's dump lacks the history"
   sell 20 12
   on_standby expect_best $'bun + tea|350\njam + scone|14'
   run "SELECT itemsets.alter_stream('best', k => 1)"
