@@ -48,6 +48,20 @@ case_it_yields_to_its_owner() {
   as postgres await "SELECT count(*) = 0 $worker"
 }
 
+case_it_leaves_a_wanted_database_while_it_reads() {
+  as postgres run 'ALTER ROLE keeper CREATEDB'
+  extended_database slow
+  local command
+  for command in 'CREATE DATABASE copy TEMPLATE slow' 'DROP DATABASE slow'; do
+    # A new stream has three seconds, and then a minute with the second worker.
+    within slow run 'DROP TABLE IF EXISTS sales CASCADE' 'CREATE TABLE sales AS SELECT 1 AS n' \
+      "CREATE OR REPLACE FUNCTION slowly(n int) RETURNS int IMMUTABLE LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(50); RETURN n; END'" \
+      "SELECT itemsets.create_stream('slow', 'sales', 'n', 'n', 'slowly(n)', 'n')"
+    as postgres await "SELECT bool_or(now() - xact_start > '4 s') FROM pg_stat_activity WHERE datname = 'slow'"
+    with_setting lock_timeout=20s run "$command"
+  done
+}
+
 case_it_logs_failures_and_obeys_a_reload() {
   run "INSERT INTO sales (receipt, sku, pence, day) SELECT n / 3, n, 1, 1 FROM generate_series(1, 9000) n"
   follow best "refresh => 'background'"

@@ -24,16 +24,27 @@ volatile sig_atomic_t has_ticked = false;
 
 std::function<bool()> is_still_wanted;
 
+// DROP DATABASE and its like lock this before they wait for every session to leave.
+LOCKTAG database_tag() {
+  LOCKTAG database;
+  SET_LOCKTAG_OBJECT(database, InvalidOid, DatabaseRelationId, MyDatabaseId, 0);
+  return database;
+}
+
+bool is_held(const volatile LOCKTAG& tag, LOCKMODE wanted) {
+  if (tag.locktag_type == LOCKTAG_OBJECT)
+    return tag.locktag_field2 == DatabaseRelationId && tag.locktag_field3 == MyDatabaseId;
+  return wanted == AccessExclusiveLock && tag.locktag_type == LOCKTAG_RELATION &&
+         tag.locktag_field1 == MyDatabaseId && std::ranges::contains(each_oid(held), Oid{tag.locktag_field2});
+}
+
 // A signal handler can take no lock. What it reads stays mapped, and a misreading costs only a tick or a
 // retry.
 bool is_waited_for() {
-  for (const volatile PGPROC& process : std::span(ProcGlobal->allProcs, ProcGlobal->allProcCount)) {
-    const volatile LOCK* lock = process.waitLock;
-    if (lock != nullptr && process.waitLockMode == AccessExclusiveLock &&
-        lock->tag.locktag_type == LOCKTAG_RELATION && lock->tag.locktag_field1 == MyDatabaseId &&
-        std::ranges::contains(each_oid(held), Oid{lock->tag.locktag_field2}))
+  for (const volatile PGPROC& process : std::span(ProcGlobal->allProcs, ProcGlobal->allProcCount))
+    if (const volatile LOCK* lock = process.waitLock;
+        lock != nullptr && is_held(lock->tag, process.waitLockMode))
       return true;
-  }
   return false;
 }
 
@@ -68,8 +79,7 @@ void start_watching() {
 }
 
 bool is_database_wanted() {
-  LOCKTAG database;
-  SET_LOCKTAG_OBJECT(database, InvalidOid, DatabaseRelationId, MyDatabaseId, 0);
+  const LOCKTAG database = database_tag();
   if (LockAcquire(&database, RowExclusiveLock, true, true) == LOCKACQUIRE_NOT_AVAIL) return true;
   LockRelease(&database, RowExclusiveLock, true);
   return false;
@@ -86,7 +96,13 @@ Watch::Watch(TimestampTz deadline) {
 
 Watch::~Watch() { saving(); }
 
-void Watch::reading(const List* relations) { held = relations; }
+void Watch::reading(const List* relations) {
+  held = relations;
+  const LOCKTAG database = database_tag();
+  if (pg::call([&] { return LockAcquire(&database, RowExclusiveLock, false, true); }) ==
+      LOCKACQUIRE_NOT_AVAIL)
+    cancel(Halt::gave_way);
+}
 
 void Watch::mining(std::function<bool()> is_wanted) {
   held = NIL;

@@ -21,7 +21,8 @@ class Watch {
   Watch(const Watch&) = delete;
   Watch& operator=(const Watch&) = delete;
 
-  // It holds locks on these, and gives way if another process waits for one.
+  // It holds locks on these and, until the transaction ends, on the database. It gives way if another process
+  // waits for one.
   void reading(const List* relations);
   // It holds nothing, and now and then asks is_wanted().
   void mining(std::function<bool()> is_wanted);
