@@ -284,6 +284,14 @@ case_the_word_now_in_a_cast_that_plpgsql_makes() {
   done
 }
 
+case_a_variable_whose_type_was_made_again() {
+  local make='CREATE TYPE note AS (word text)' read='SELECT label FROM best_top_k WHERE rank = 1'
+  run "$(sale 1 1)" "$make" "CREATE FUNCTION noted(sku text) RETURNS text IMMUTABLE LANGUAGE plpgsql
+                             AS 'DECLARE own note; BEGIN SELECT sku INTO own; RETURN upper(sku); END'"
+  follow_items best 'noted(sku)'
+  [[ $(attempt "$read" 'DROP TYPE note' "$make" "$read") == $'BUN + TEA\nBUN + TEA' ]] || fail 'the session cannot read'
+}
+
 case_a_function_without_times_may_handle_the_word_now() {
   run "INSERT INTO sales (receipt, sku, pence, day) VALUES (1, 'today', 1, 1)" \
     "CREATE FUNCTION named(text) RETURNS text IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN initcap(\$1); END'"

@@ -123,7 +123,9 @@ void enter_function(PLpgSQL_execstate* state, PLpgSQL_function* function) {
     int32 modifier = 0;
     NullableDatum held = {};
     plugin.eval_datum(state, variable, &type, &modifier, &held.value, &held.isnull);
-    watched->may_cast_unseen = watched->may_cast_unseen || gives_time || holds_a_time(type);
+    // A row type that was made again is looked up only when the variable is used.
+    watched->may_cast_unseen = watched->may_cast_unseen || gives_time ||
+                               !SearchSysCacheExists1(TYPEOID, ObjectIdGetDatum(type)) || holds_a_time(type);
     if (gives_time && !held.isnull && !get_typbyval(type)) find_clock(held.value, type);
   }
 }
