@@ -193,7 +193,11 @@ case_one_schema_has_no_other_history() {
   trade_and_purge
   run 'CREATE SCHEMA north'
   follow north.best
-  ! pg_dump --schema=north --inserts | grep '^INSERT' || fail "the dump has another schema's history"
+  refresh north.best
+  pg_dump --schema=north --inserts --file="$SANDBOX/north.sql"
+  local streams
+  streams=$(sed -nE "s/^INSERT INTO [^(]*\('([^']*)'.*/\1/p" "$SANDBOX/north.sql" | sort -u)
+  [[ $streams == _best_stream ]] || fail "the dump has the history of: $streams"
 }
 
 case_one_schema_keeps_the_cuts_of_counted_batches() {
