@@ -29,7 +29,6 @@ Oid create_part(const char* kind, Oid schema, const char* name, const char* rest
   run_sql(
       psprintf("CREATE %s %s %s", kind, quote_qualified_identifier(get_namespace_name(schema), name), rest));
   const Oid relation = get_relname_relid(name, schema);
-  if (get_rel_relkind(relation) != RELKIND_RELATION) make_private(relation);
   CreateComments(relation, RelationRelationId, 0, meaning);
   return relation;
 }
@@ -72,6 +71,7 @@ Stream create_anchor(Oid schema, const char* name, const Definition& definition,
       create_part("FOREIGN TABLE", schema, anchor_name(name),
                   psprintf("(%s) SERVER itemsets OPTIONS (%s)", columns, options_of(definition)),
                   psprintf("Stream %s: its definition. Change it with itemsets.alter_stream", name));
+  make_private(anchor);
   const Stream stream = open_stream(anchor, AccessExclusiveLock);
   provide_dump_table(stream);
   return stream;
@@ -118,6 +118,7 @@ void create_lines_view(const Stream& stream, const Lines& lines) {
   const Oid view = create_part("VIEW", stream.schema, lines_name(stream.name),
                                psprintf("WITH (security_invoker) AS %s", lines_query(lines)),
                                psprintf("Stream %s: the lines that it follows", stream.name));
+  make_private(view);
   link(stream, lines_link, view);
 }
 
