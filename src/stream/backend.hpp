@@ -15,6 +15,7 @@ extern "C" {
 #include <access/table.h>
 #include <access/xact.h>
 #include <catalog/namespace.h>
+#include <catalog/pg_depend.h>
 #include <catalog/pg_foreign_table.h>
 #include <catalog/pg_proc.h>
 #include <catalog/pg_rewrite.h>
@@ -130,6 +131,15 @@ void scan_catalog(Oid catalog, Oid index, std::array<ScanKeyData, Count> keys, c
   while (HeapTuple row = systable_getnext(scan)) visit(row, RelationGetDescr(relation));
   systable_endscan(scan);
   table_close(relation, AccessShareLock);
+}
+
+// Calls visit(use) for each row of pg_depend that refers to the object.
+template <class Visit>
+void scan_uses_of(Oid catalog, Oid object, const Visit& visit) {
+  scan_catalog(
+      DependRelationId, DependReferenceIndexId,
+      std::array{oid_key(Anum_pg_depend_refclassid, catalog), oid_key(Anum_pg_depend_refobjid, object)},
+      [&](HeapTuple row, TupleDesc) { visit(form_of<FormData_pg_depend>(row)); });
 }
 
 // nullptr if the column is NULL.

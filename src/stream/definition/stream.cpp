@@ -3,7 +3,6 @@
 extern "C" {
 #include <access/xlog.h>
 #include <catalog/pg_constraint.h>
-#include <catalog/pg_depend.h>
 #include <storage/lmgr.h>
 }
 
@@ -151,10 +150,7 @@ ViewSet PublicViews::existing() const {
 // Each view reads a column of the anchor that is named after its ending.
 PublicViews views_of(const Stream& stream) {
   PublicViews found;
-  const std::array keys = {oid_key(Anum_pg_depend_refclassid, RelationRelationId),
-                           oid_key(Anum_pg_depend_refobjid, stream.id)};
-  scan_catalog(DependRelationId, DependReferenceIndexId, keys, [&](HeapTuple row, TupleDesc) {
-    const auto* use = form_of<FormData_pg_depend>(row);
+  scan_uses_of(RelationRelationId, stream.id, [&](const FormData_pg_depend* use) {
     if (use->classid != RewriteRelationId || use->refobjsubid <= 0) return;
     const View* view = view_ending(get_attname(stream.id, use->refobjsubid, false));
     if (view == nullptr) return;

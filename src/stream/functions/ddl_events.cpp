@@ -9,7 +9,6 @@
 #include "stream/store/table_store.hpp"
 
 extern "C" {
-#include <catalog/pg_depend.h>
 #include <catalog/pg_inherits.h>
 #include <catalog/pg_rewrite.h>
 #include <commands/event_trigger.h>
@@ -100,10 +99,7 @@ void refuse_retyping(Oid table, const char* column) {
   const AttrNumber number = get_attnum(table, column);
   if (number <= InvalidAttrNumber) return;
   List* anchors = NIL;
-  const std::array keys = {oid_key(Anum_pg_depend_refclassid, RelationRelationId),
-                           oid_key(Anum_pg_depend_refobjid, table)};
-  scan_catalog(DependRelationId, DependReferenceIndexId, keys, [&](HeapTuple row, TupleDesc) {
-    const auto* use = form_of<FormData_pg_depend>(row);
+  scan_uses_of(RelationRelationId, table, [&](const FormData_pg_depend* use) {
     if (use->refobjsubid != number ||
         (use->classid != TriggerRelationId && use->classid != RewriteRelationId))
       return;

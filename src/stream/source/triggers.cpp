@@ -9,7 +9,6 @@
 extern "C" {
 #include <catalog/dependency.h>
 #include <catalog/pg_authid.h>
-#include <catalog/pg_depend.h>
 #include <catalog/pg_inherits.h>
 #include <catalog/pg_rewrite.h>
 #include <commands/defrem.h>
@@ -54,10 +53,7 @@ void create_trigger(const Stream& stream, Oid table, const char* event, const ch
 // A partition's copies are not among them.
 List* triggers_of(Oid anchor) {
   List* triggers = NIL;
-  const std::array keys = {oid_key(Anum_pg_depend_refclassid, RelationRelationId),
-                           oid_key(Anum_pg_depend_refobjid, anchor)};
-  scan_catalog(DependRelationId, DependReferenceIndexId, keys, [&](HeapTuple row, TupleDesc) {
-    const auto* use = form_of<FormData_pg_depend>(row);
+  scan_uses_of(RelationRelationId, anchor, [&](const FormData_pg_depend* use) {
     if (use->classid == TriggerRelationId) triggers = lappend_oid(triggers, use->objid);
   });
   return triggers;

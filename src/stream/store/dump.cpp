@@ -7,7 +7,6 @@
 extern "C" {
 #include <catalog/pg_authid.h>
 #include <catalog/pg_constraint.h>
-#include <catalog/pg_depend.h>
 #include <utils/regproc.h>
 #include <utils/varlena.h>
 }
@@ -49,10 +48,8 @@ void load_record(Oid anchor, const Address& address, ByteSpan record) {
 List* anchors_served_by(Oid table) {
   if (table == own_relation("stream_dump")) return all_anchors();
   List* anchors = NIL;
-  const std::array keys = {oid_key(Anum_pg_depend_refclassid, RelationRelationId),
-                           oid_key(Anum_pg_depend_refobjid, table)};
-  scan_catalog(DependRelationId, DependReferenceIndexId, keys, [&](HeapTuple row, TupleDesc) {
-    if (const auto* use = form_of<FormData_pg_depend>(row); use->classid == ConstraintRelationId)
+  scan_uses_of(RelationRelationId, table, [&](const FormData_pg_depend* use) {
+    if (use->classid == ConstraintRelationId)
       anchors = list_append_unique_oid(
           anchors, GetSysCacheOid1(CONSTROID, Anum_pg_constraint_conrelid, ObjectIdGetDatum(use->objid)));
   });
