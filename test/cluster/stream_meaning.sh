@@ -284,6 +284,16 @@ case_the_word_now_in_a_cast_that_plpgsql_makes() {
   done
 }
 
+case_the_word_now_given_to_a_function_in_another_language() {
+  as postgres run "CREATE FUNCTION parsed(text, text) RETURNS date IMMUTABLE STRICT LANGUAGE internal AS 'to_date'"
+  sell 1 1
+  follow_items best "parsed(sku, 'xxx')::text"
+  refresh best
+  expect_trust
+  run "UPDATE sales SET sku = 'now'" "SELECT itemsets.refresh('best')"
+  expect_no_trust 'a word such as "now"'
+}
+
 case_a_variable_whose_type_was_made_again() {
   local make='CREATE TYPE note AS (word text)' read='SELECT label FROM best_top_k WHERE rank = 1'
   run "$(sale 1 1)" "$make" "CREATE FUNCTION noted(sku text) RETURNS text IMMUTABLE LANGUAGE plpgsql

@@ -6,9 +6,11 @@
 
 extern "C" {
 #include <catalog/pg_language.h>
+#include <commands/proclang.h>
 #include <nodes/makefuncs.h>
 #include <optimizer/optimizer.h>
 #include <optimizer/planner.h>
+#include <parser/parse_coerce.h>
 #include <plpgsql.h>
 #include <utils/plancache.h>
 }
@@ -53,11 +55,28 @@ void pass_through_finder(Operand text) {
                                  InvalidOid, COERCE_EXPLICIT_CALL));
 }
 
-// Of a built-in function that gives times, which it reads from JSON.
+// A call that is changed would no longer match the index.
+bool is_indexed(Oid function) {
+  bool found = false;
+  scan_uses_of(ProcedureRelationId, function,
+               [&](const FormData_pg_depend* use) { found |= use->classid == RelationRelationId; });
+  return found;
+}
+
+bool shows_its_body(Oid function) {
+  const Oid language = GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(function));
+  return language == SQLlanguageId || language == get_language_oid("plpgsql", true);
+}
+
+// Of a function that gives times. PostgreSQL's own read them from JSON, and a user's from text.
 void watch_arguments(Node* node) {
-  if (!IsA(node, FuncExpr) || castNode(FuncExpr, node)->funcid >= FirstNormalObjectId) return;
-  for_each_argument(castNode(FuncExpr, node)->args, [](Operand argument) {
-    if (const Oid type = base_type_of(*argument); type == JSONOID || type == JSONBOID)
+  if (!IsA(node, FuncExpr)) return;
+  const FuncExpr* call = castNode(FuncExpr, node);
+  const bool is_users = call->funcid >= FirstNormalObjectId;
+  if (is_users && (shows_its_body(call->funcid) || is_indexed(call->funcid))) return;
+  for_each_argument(call->args, [&](Operand argument) {
+    const Oid type = base_type_of(*argument);
+    if (is_users ? TypeCategory(type) == TYPCATEGORY_STRING : type == JSONOID || type == JSONBOID)
       pass_through_finder(argument);
   });
 }
