@@ -74,7 +74,8 @@ ALTER EVENT TRIGGER itemsets_after_drop ENABLE ALWAYS;
 CREATE FUNCTION itemsets._after_command() RETURNS event_trigger
   AS 'MODULE_PATHNAME', 'itemsets_after_command' LANGUAGE C;
 CREATE EVENT TRIGGER itemsets_after_command ON ddl_command_end
-  WHEN TAG IN ('ALTER VIEW', 'ALTER TABLE', 'ALTER SCHEMA', 'REVOKE')
+  WHEN TAG IN ('ALTER VIEW', 'ALTER TABLE', 'ALTER SCHEMA', 'REVOKE',
+               'CREATE PUBLICATION', 'ALTER PUBLICATION', 'CREATE FOREIGN TABLE')
   EXECUTE FUNCTION itemsets._after_command();
 ALTER EVENT TRIGGER itemsets_after_command ENABLE ALWAYS;
 

@@ -213,6 +213,7 @@ case_one_schema_keeps_the_cuts_of_counted_batches() {
 
 case_without_unlogged_data() {
   open_shop
+  run 'ALTER TABLE _best_dump SET UNLOGGED'
   extended_database copy
   pg_dump --format=custom --no-unlogged-table-data | restore_as_owner copy
   expect_whole_copy

@@ -18,10 +18,17 @@ case_a_standby_is_exact_at_every_step() {
   run 'TRUNCATE sales'
   trade_and_purge
   [[ $(on_standby past_windows) == "$(past_windows)" ]] || fail 'the histories differ'
-  extended_database copy
-  on_standby pg_dump --format=custom --schema=public --extension=pg_itemsets >"$SANDBOX/dump"
-  as postgres pg_restore --dbname=copy --exit-on-error --schema=public --schema=itemsets "$SANDBOX/dump"
-  [[ $(within copy past_windows) == "$(past_windows)" ]] || fail "a standby's dump lacks the history"
+  # expect_history_in_dump [OPTION]: of one schema, taken on the standby.
+  expect_history_in_dump() {
+    extended_database copy
+    on_standby pg_dump --format=custom --schema=public "$@" >"$SANDBOX/dump"
+    as postgres pg_restore --dbname=copy --exit-on-error --schema=public --schema=itemsets "$SANDBOX/dump"
+    [[ $(within copy past_windows) == "$(past_windows)" ]] || fail "a standby's dump lacks the history"
+    dropdb --force copy
+  }
+  expect_history_in_dump
+  as postgres run 'CREATE PUBLICATION everything FOR ALL TABLES'
+  expect_history_in_dump --extension=pg_itemsets
   sell 20 12
   on_standby expect_best $'bun + tea|350\njam + scone|14'
   run "SELECT itemsets.alter_stream('best', k => 1)"
@@ -83,6 +90,43 @@ case_a_subscriber_goes_on_and_keeps_its_own_streams() {
   subscriber expect t "SELECT itemsets.verify('best')"
   subscriber run 'DROP SUBSCRIPTION copy'
   server_stop subscriber
+}
+
+published_dumps="SELECT count(*) FROM pg_publication_tables WHERE tablename ~ '^_.*_dump$'"
+
+case_no_publication_has_a_dump_table() {
+  run 'CREATE SCHEMA north' 'CREATE SCHEMA tenant'
+  local publish
+  for publish in 'FOR ALL TABLES' 'FOR TABLES IN SCHEMA public, tenant' '; ALTER PUBLICATION wide ADD TABLES IN SCHEMA public, tenant'; do
+    follow best
+    follow north.other
+    pg_dump --schema-only --schema=north | sed -E '/^CREATE SCHEMA/d; s/north/tenant/g' >"$SANDBOX/tenant.sql"
+    as postgres run "CREATE PUBLICATION wide $publish"
+    expect 0 "$published_dumps"
+    follow later
+    expect 0 "$published_dumps"
+    sql --file="$SANDBOX/tenant.sql" >/dev/null
+    expect 0 "$published_dumps"
+    run 'ALTER TABLE _best_dump SET LOGGED' 'ALTER TABLE north._other_dump SET SCHEMA public'
+    expect 0 "$published_dumps"
+    as postgres run 'DROP PUBLICATION wide'
+    run "SELECT itemsets.drop_stream('"{best,later,north.other,tenant.other}"')"
+  done
+}
+
+case_a_publication_and_a_stream_that_are_made_at_once() {
+  export PGUSER=postgres
+  local publish='CREATE PUBLICATION everything FOR ALL TABLES' first second
+  local create="SELECT itemsets.create_stream('best', 'sales', 'receipt', 'sku', 'pence', 'day', refresh => 'manual')"
+  for first in "$publish" "$create"; do
+    [[ $first == "$create" ]] && second=$publish || second=$create
+    run BEGIN "$first" "DO 'BEGIN WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted) LOOP PERFORM pg_sleep(0.01); END LOOP; END'" COMMIT &
+    await "SELECT count(*) = 1 FROM pg_stat_activity WHERE query LIKE 'DO %' AND state = 'active'"
+    run 'BEGIN ISOLATION LEVEL REPEATABLE READ' SELECT "$second" COMMIT
+    wait $!
+    expect 0 "$published_dumps"
+    run 'DROP PUBLICATION everything' "SELECT itemsets.drop_stream('best')"
+  done
 }
 
 case_caches_do_not_travel() {

@@ -4,6 +4,7 @@
 // The core's headers come before PostgreSQL's.
 #include "stream/identity.hpp"
 #include "stream/objects/commands.hpp"
+#include "stream/objects/dump_tables.hpp"
 #include "stream/source/timescale.hpp"
 #include "stream/source/triggers.hpp"
 #include "stream/store/table_store.hpp"
@@ -147,10 +148,18 @@ SQL_FUNCTION(itemsets_after_command) {
     keep_public("_note");
     keep_public("_capture");
     keep_chunk_rights(hypertables());
+  } else if (IsA(statement, CreatePublicationStmt) || IsA(statement, AlterPublicationStmt)) {
+    // Other roles can publish only the tables that they name.
+    if (superuser()) wait_for_the_other_kind(Making::publication);
+    keep_all_unpublished();
+  } else if (IsA(statement, CreateForeignTableStmt)) {
+    // A restore makes a stream's anchor after its dump table.
+    keep_all_unpublished();
   } else {
     const List* altered = ids_from("SELECT objid FROM pg_event_trigger_ddl_commands()");
     if (changes_owner(statement)) keep_chunk_rights(altered);
     std::ranges::for_each(each_oid(altered), changes_owner(statement) ? require_one_owner : fire_always);
+    std::ranges::for_each(each_oid(altered), keep_unpublished);
   }
   return_to(caller);
   PG_RETURN_VOID();

@@ -1,6 +1,7 @@
 #include "stream/objects/anchor.hpp"
 
 #include "stream/objects/commands.hpp"
+#include "stream/objects/dump_tables.hpp"
 #include "stream/objects/expressions.hpp"
 #include "stream/source/fingerprint.hpp"
 #include "stream/source/indexes.hpp"
@@ -77,16 +78,17 @@ Stream create_anchor(Oid schema, const char* name, const Definition& definition,
   return stream;
 }
 
-// Unlogged, so that no publication has it. pg_dump fails on a table that its role may not read, so a role for
-// backups keeps its default privileges.
+// pg_dump fails on a table that its role may not read, so a role for backups keeps its default privileges.
 void provide_dump_table(const Stream& stream) {
   if (stream.linked(dump_link)) return;
-  const Oid table = create_part("UNLOGGED TABLE", stream.schema, psprintf("_%s_dump", stream.name),
+  wait_for_the_other_kind(Making::dump_table);
+  const Oid table = create_part("TABLE", stream.schema, psprintf("_%s_dump", stream.name),
                                 "(stream text, shelf smallint, slot bigint, \"group\" bigint, record bytea) "
                                 "USING itemsets_dump",
                                 psprintf("Stream %s: carries its history through a dump", stream.name));
   run_sql(psprintf("REVOKE ALL ON %1$s FROM PUBLIC; GRANT SELECT ON %1$s TO pg_database_owner",
                    qualified_name(table)));
+  keep_unpublished(table);
   link(stream, dump_link, table);
 }
 
